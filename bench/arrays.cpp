@@ -1,0 +1,93 @@
+// Sorting arrays in memory, beside VQSort.
+// Usage: bench_arrays LIBHWY_CONTRIB [KEYS [SHAPE...]]
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <string>
+
+#include "bench/shapes.hpp"
+#include "bench/timing.hpp"
+#include "bitsieve/arrays.hpp"
+
+namespace bitsieve::bench {
+namespace {
+
+/// The peer is a newer Highway than the one that bitsieve is linked with, under the same library
+/// name, so it is loaded into a namespace of its own.
+class Vqsort {
+ public:
+  explicit Vqsort(const char* path) : library_(dlmopen(LM_ID_NEWLM, path, RTLD_NOW)) {
+    if (library_ == nullptr) throw Error(dlerror());
+  }
+
+  template <class Key>
+  [[nodiscard]] auto sorter() const {
+    struct Ascending {};
+    void* symbol = dlsym(library_, sizeof(Key) == sizeof(u32) ? "_ZN3hwy6VQSortEPjmNS_13SortAscendingE"
+                                                              : "_ZN3hwy6VQSortEPmmNS_13SortAscendingE");
+    if (symbol == nullptr) throw Error(dlerror());
+    return [sort = reinterpret_cast<void (*)(Key*, std::size_t, Ascending)>(symbol)](std::span<Key> keys) {
+      sort(keys.data(), keys.size(), {});
+    };
+  }
+
+ private:
+  void* library_;
+};
+
+template <class Key>
+void time_shape(const Shape& shape, u64 count, const Vqsort& peer) {
+  const std::vector<Key> keys = make_keys<Key>(shape, count);
+  const auto vqsort = peer.sorter<Key>();
+  for (const Selection selection : {Selection::distinct, Selection::all}) {
+    std::vector<Key> expected;
+    std::vector<Key> actual;
+    const Trial theirs = [&] {
+      expected = keys;
+      return seconds_for([&] {
+        vqsort(expected);
+        if (selection == Selection::all) return;
+        expected.erase(std::unique(expected.begin(), expected.end()), expected.end());
+      });
+    };
+    const auto ours = [&](unsigned threads) -> Trial {
+      return [&, threads] {
+        actual = keys;
+        const Execution execution{Device::cpu, threads};
+        const double seconds = seconds_for(
+            [&] { actual.resize(select<Key>(actual, selection, actual, {}, execution)); });
+        if (actual != expected) throw Error("the results differ");
+        return seconds;
+      };
+    };
+    const auto rounds = static_cast<int>(std::clamp<u64>(100'000'000 / count, 3, 101));
+    const std::vector<double> times = race({theirs, ours(1), ours(2)}, rounds);
+    fmt::print("| {} | {} | {:.3f} | {:.3f} | {:.2f}x | {:.3f} | {:.2f}x |\n", shape.name,
+               selection == Selection::all ? "all" : "distinct", 1e3 * times[0], 1e3 * times[1],
+               times[0] / times[1], 1e3 * times[2], times[0] / times[2]);
+    std::fflush(stdout);
+  }
+}
+
+void run(const std::vector<std::string>& arguments) {
+  if (arguments.empty()) throw UsageError("usage: bench_arrays LIBHWY_CONTRIB [KEYS [SHAPE...]]");
+  const Vqsort peer(arguments[0].c_str());
+  const auto count = static_cast<u64>(arguments.size() > 1 ? std::stod(arguments[1]) : 1e8);
+  fmt::print("| keys | kept | VQSort ms | 1 thread ms | ratio | 2 threads ms | ratio |\n"
+             "| --- | --- | --- | --- | --- | --- | --- |\n");
+  for (const Shape& shape : shapes()) {
+    if (arguments.size() > 2 && std::count(arguments.begin(), arguments.end(), shape.name) == 0) continue;
+    shape.wide ? time_shape<u64>(shape, count, peer) : time_shape<u32>(shape, count, peer);
+  }
+}
+
+}  // namespace
+}  // namespace bitsieve::bench
+
+int main(int argc, char** argv) try {
+  bitsieve::bench::run({argv + 1, argv + argc});
+} catch (const std::exception& error) {
+  fmt::print(stderr, "{}\n", error.what());
+  return 1;
+}

@@ -1,0 +1,29 @@
+# The settings that all of bitsieve's own code is compiled with.
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+add_library(bitsieve_settings INTERFACE)
+target_compile_features(bitsieve_settings INTERFACE cxx_std_20)
+target_include_directories(bitsieve_settings INTERFACE
+                           ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+# Highway 1.0 leaves out its byte-compress target unless asked.
+target_compile_definitions(bitsieve_settings INTERFACE HWY_WANT_AVX3_DL)
+target_compile_options(bitsieve_settings INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wnon-virtual-dtor>")
+if(BITSIEVE_WERROR)
+  target_compile_options(bitsieve_settings INTERFACE
+    $<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
+endif()
+if(BITSIEVE_SANITIZE)
+  target_compile_options(bitsieve_settings INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${BITSIEVE_SANITIZE};-fno-sanitize-recover=all>")
+  target_compile_definitions(bitsieve_settings INTERFACE _GLIBCXX_ASSERTIONS)
+  target_link_options(bitsieve_settings INTERFACE -fsanitize=${BITSIEVE_SANITIZE})
+endif()
+
+# bitsieve_layer(NAME SOURCES file... USES target...) makes the static library bitsieve_NAME.
+function(bitsieve_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;USES")
+  add_library(bitsieve_${name} STATIC ${layer_SOURCES})
+  target_link_libraries(bitsieve_${name} PUBLIC bitsieve_settings ${layer_USES})
+endfunction()

@@ -1,0 +1,30 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+bitsieve_layer(io
+  SOURCES io/binary.cpp io/file.cpp io/heading.cpp io/integer_reader.cpp io/integer_text.cpp
+          io/integer_writer.cpp io/line_reader.cpp io/npy.cpp io/output_file.cpp io/source.cpp
+          io/simd/parse_integers.cpp io/simd/print_integers.cpp
+  USES bitsieve_support fmt::fmt hwy::hwy)
+
+# The engine and the commands leave the CUDA backend to whoever links them, so that the tests can
+# put the emulated one in its place.
+bitsieve_layer(engine
+  SOURCES engine/arrays.cpp engine/files.cpp engine/generate.cpp engine/int_generator.cpp
+          engine/run.cpp engine/sort.cpp engine/verify.cpp
+  USES bitsieve_io bitsieve_cpu bitsieve_reference)
+set_property(SOURCE engine/run.cpp PROPERTY COMPILE_DEFINITIONS BITSIEVE_VERSION="${PROJECT_VERSION}")
+
+bitsieve_layer(cli
+  SOURCES cli/count.cpp cli/devices.cpp cli/fields.cpp cli/gen.cpp cli/main.cpp cli/parser.cpp
+          cli/shared_flags.cpp cli/sort.cpp cli/terminal.cpp cli/values.cpp
+  USES bitsieve_engine CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+# bitsieve_program(NAME LAYER CUDA_BACKEND) links a layer that has a main() with a CUDA backend.
+function(bitsieve_program name layer cuda_backend)
+  add_executable(${name} $<TARGET_OBJECTS:${layer}>)
+  target_link_libraries(${name} PRIVATE ${layer} bitsieve_engine ${cuda_backend})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endfunction()
+
+bitsieve_program(bitsieve bitsieve_cli bitsieve_cuda)

@@ -1,0 +1,44 @@
+// What a command is: a table of flags, and what to do once they are filled in. Only parser.cpp
+// knows the library that reads the command line.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace bitsieve::cli {
+
+using Text = std::optional<std::string>;
+
+struct Flag {
+  std::string names;  ///< "-o,--output", or a bare name for a positional argument
+  std::variant<bool*, Text*, std::vector<std::string>*> target;
+  std::string help;
+  std::string value_name{};
+  bool required = false;
+};
+
+class Command {
+ public:
+  struct Description {
+    std::string name;  ///< "sort", or "gen ints" for one of a group
+    std::string summary;
+    std::string examples{};
+    std::vector<Flag> flags{};
+  };
+
+  virtual ~Command() = default;
+  /// The flags point into this object.
+  virtual Description describe() = 0;
+  virtual void run() = 0;
+};
+
+std::unique_ptr<Command> make_sort();
+std::unique_ptr<Command> make_count();
+std::unique_ptr<Command> make_gen_ints();
+std::unique_ptr<Command> make_devices();
+
+}  // namespace bitsieve::cli

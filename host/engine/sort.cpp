@@ -1,0 +1,66 @@
+#include "bitsieve/sort.hpp"
+
+#include <fmt/format.h>
+
+#include "host/engine/progress_sink.hpp"
+#include "host/engine/run.hpp"
+#include "host/io/integer_reader.hpp"
+#include "host/io/integer_writer.hpp"
+#include "host/io/source.hpp"
+
+namespace bitsieve {
+namespace {
+
+/// Reads the input into a tally, and has `answer(tally, facts)` do the rest as the stage named.
+template <class Answer>
+Report tally_files(const Input& input, core::Depth depth, const Execution& execution,
+                   const std::string& stage, const Answer& answer) {
+  Report report;
+  engine::Stopwatch watch(report);
+  engine::with_backend(execution, io::estimate_keys(input), [&](Backend& backend, auto device) {
+    report.device = fmt::format("{} ({})", device, backend.describe());
+    const std::unique_ptr<Tally> tally = backend.make_tally(depth);
+    watch.lap("start");
+    const io::InputFacts facts = io::read_integers(input, engine::text_path(execution), execution,
+                                                   [&](auto keys) { tally->add(keys); });
+    watch.lap("read and partition");
+    if (execution.on_progress) execution.on_progress({execution.verify ? "verifying" : "sorting", 0, {}, {}});
+    answer(*tally, facts);
+    watch.lap(stage);
+    report.plan = tally->plan();
+  });
+  return report;
+}
+
+}  // namespace
+
+Report sort_files(const SortJob& job, const Execution& execution) {
+  const Format format = io::output_format(job.output);
+  if (job.selection == Selection::counts && format != Format::text) {
+    throw UsageError("counts can only be written as text");
+  }
+  const bool replaces_input = io::is_an_input(job.output.path, job.input);
+  io::OutputFile file(job.output.path,
+                      replaces_input ? io::Durability::immediate : io::Durability::eventual);
+
+  const auto write = [&](Tally& tally, const io::InputFacts& facts) {
+    const auto size = job.selection == Selection::all ? std::optional(facts.keys) : std::nullopt;
+    io::IntegerWriter writer(file, format, {facts.signs.negative, facts.type, size},
+                             engine::text_path(execution));
+    engine::ProgressSink sink(writer, size, execution);
+    tally.write({job.selection, facts.signs.negative, job.descending}, sink);
+    writer.commit();
+  };
+  return tally_files(job.input, core::depth_for(job.selection), execution, "sort and write", write);
+}
+
+CountResult count_files(const Input& input, const Execution& execution) {
+  CountResult result;
+  result.report = tally_files(input, core::Depth::seen_again, execution, "count",
+                              [&](Tally& tally, const io::InputFacts& facts) {
+                                result.summary = tally.summarize(facts.signs.negative);
+                              });
+  return result;
+}
+
+}  // namespace bitsieve

@@ -1,0 +1,142 @@
+#include "host/engine/verify.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "kernels/reference/backend.hpp"
+
+namespace bitsieve::engine {
+namespace {
+
+[[noreturn]] void fail(std::string_view difference) {
+  throw Error(fmt::format("verification failed: {}. This is a fault in bitsieve or in the machine",
+                          difference));
+}
+
+/// Checks that `actual` is what `expected` holds from position `first` on.
+template <class T>
+void compare(std::span<const T> actual, const std::vector<T>& expected, u64 first,
+             std::string_view what) {
+  const auto rest = std::span(expected).subspan(std::min<u64>(first, expected.size()));
+  const auto [got, wanted] = std::mismatch(actual.begin(), actual.end(), rest.begin(), rest.end());
+  if (got == actual.end()) return;
+  if (wanted == rest.end()) fail("the result is longer than the reference's");
+  fail(fmt::format("{} {} of the result is {}, and the reference has {}", what,
+                   first + static_cast<u64>(got - actual.begin()) + 1, *got, *wanted));
+}
+
+void compare_sizes(u64 actual, u64 expected) {
+  if (actual != expected) {
+    fail(fmt::format("the result has {} values, and the reference's has {}", actual, expected));
+  }
+}
+
+struct Recording final : Sink {
+  std::string_view encode(const Batch& /*batch*/, Buffer<char>& /*scratch*/) const override {
+    return {};
+  }
+  void write(const Batch& batch, std::string_view /*encoded*/) override {
+    keys.insert(keys.end(), batch.keys.begin(), batch.keys.end());
+    counts.insert(counts.end(), batch.counts.begin(), batch.counts.end());
+  }
+
+  std::vector<u64> keys;
+  std::vector<u64> counts;
+};
+
+class CheckingSink final : public Sink {
+ public:
+  CheckingSink(const Recording& expected, Sink& next) : expected_(expected), next_(next) {}
+
+  std::string_view encode(const Batch& batch, Buffer<char>& scratch) const override {
+    return next_.encode(batch, scratch);
+  }
+  void write(const Batch& batch, std::string_view encoded) override {
+    compare(batch.keys, expected_.keys, keys_, "value");
+    compare(batch.counts, expected_.counts, counts_, "count");
+    keys_ += batch.keys.size();
+    counts_ += batch.counts.size();
+    next_.write(batch, encoded);
+  }
+  void finish() const {
+    compare_sizes(keys_, expected_.keys.size());
+    compare_sizes(counts_, expected_.counts.size());
+  }
+
+ private:
+  const Recording& expected_;
+  Sink& next_;
+  u64 keys_ = 0;
+  u64 counts_ = 0;
+};
+
+class VerifyingTally final : public Tally {
+ public:
+  VerifyingTally(std::unique_ptr<Tally> tested, std::unique_ptr<Tally> reference)
+      : tested_(std::move(tested)), reference_(std::move(reference)) {}
+
+  void add(std::span<const u64> keys) override {
+    tested_->add(keys);
+    reference_->add(keys);
+  }
+
+  void write(const Query& query, Sink& sink) override {
+    Recording expected;
+    reference_->write(query, expected);
+    CheckingSink checking(expected, sink);
+    tested_->write(query, checking);
+    checking.finish();
+  }
+
+  Summary summarize(bool is_signed) override {
+    const Summary summary = tested_->summarize(is_signed);
+    if (summary != reference_->summarize(is_signed)) fail("the counts differ from the reference's");
+    return summary;
+  }
+
+  [[nodiscard]] std::string plan() const override { return tested_->plan() + "; verified"; }
+
+ private:
+  std::unique_ptr<Tally> tested_;
+  std::unique_ptr<Tally> reference_;
+};
+
+class VerifyingBackend final : public Backend {
+ public:
+  explicit VerifyingBackend(Backend& tested) : tested_(tested) {}
+
+  [[nodiscard]] std::string describe() const override { return tested_.describe(); }
+  std::unique_ptr<Tally> make_tally(core::Depth depth) override {
+    return std::make_unique<VerifyingTally>(tested_.make_tally(depth), reference_->make_tally(depth));
+  }
+  u64 select(const ArrayJob<u32>& job) override { return select_array(job); }
+  u64 select(const ArrayJob<u64>& job) override { return select_array(job); }
+
+ private:
+  template <class Key>
+  u64 select_array(const ArrayJob<Key>& job) {
+    const bool counted = job.selection == Selection::counts;
+    std::vector<Key> keys(job.keys.size());
+    std::vector<u64> counts(counted ? keys.size() : 0);
+    const u64 expected =
+        reference_->select(ArrayJob<Key>{job.keys, keys, counts, job.selection, job.is_signed});
+    const u64 size = tested_.select(job);
+    compare_sizes(size, expected);
+    compare<Key>(job.out.first(size), keys, 0, "value");
+    compare<u64>(job.counts.first(counted ? size : 0), counts, 0, "count");
+    return size;
+  }
+
+  Backend& tested_;
+  std::unique_ptr<Backend> reference_ = reference::make_backend();
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_verifying(Backend& tested) {
+  return std::make_unique<VerifyingBackend>(tested);
+}
+
+}  // namespace bitsieve::engine

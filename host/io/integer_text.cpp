@@ -1,0 +1,129 @@
+#include "host/io/integer_text.hpp"
+
+#include <strings.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "host/io/line_reader.hpp"
+#include "kernels/core/range.hpp"
+
+namespace bitsieve::io {
+namespace {
+
+constexpr std::string_view digits = "0123456789";
+
+bool has_only(std::string_view text, std::string_view characters) {
+  return text.find_first_not_of(characters) == std::string_view::npos;
+}
+
+bool has_any(std::string_view text, std::string_view characters) {
+  return text.find_first_of(characters) != std::string_view::npos;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::array<std::string_view, 4> fillers{" ", "\t", "\xc2\xa0", utf8_bom};
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    for (const std::string_view filler : fillers) {
+      if (text.starts_with(filler)) text.remove_prefix(filler.size());
+      if (text.ends_with(filler)) text.remove_suffix(filler.size());
+    }
+  }
+  return text;
+}
+
+/// Dataframes and spreadsheets write whole numbers as "123.0" or "123.00". With three zeros it
+/// could be a thousand, and with more than 15 digits a double may have rounded it.
+std::string_view without_zero_fraction(std::string_view number) {
+  constexpr std::size_t exact_digits = 15;
+  const std::size_t point = number.find('.');
+  if (point > exact_digits) return number;
+  const std::string_view fraction = number.substr(point);
+  return fraction == ".0" || fraction == ".00" ? number.substr(0, point) : number;
+}
+
+std::string_view explain(std::string_view text) {
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+    return "is UTF-16; save the file as UTF-8";
+  }
+  if (std::any_of(text.begin(), text.end(), [](u8 c) { return c < ' ' && c != '\t'; })) {
+    return "is not text; unpack a compressed file first, and name a binary format with --from";
+  }
+  if (is_missing_value(text)) return "marks a missing value, and is not an integer";
+  if (!has_any(text, digits)) return "is not an integer";
+  if (has_any(text, "eE") && has_only(text, "0123456789.,+-eE")) {
+    return "is in scientific notation, so digits were lost; export the column again as text";
+  }
+  if (has_any(text, ",;\t")) {
+    return "could be a list (--sep), a row of a table (--column) or one number with separators; "
+           "this version has neither option, and needs one plain number a line";
+  }
+  if (has_only(text, "0123456789.+-") && std::count(text.begin(), text.end(), '.') == 1) {
+    return "is not an integer, or may have been rounded or grouped: it has a decimal point";
+  }
+  return "is not an integer";
+}
+
+}  // namespace
+
+std::string_view strip(std::string_view line) {
+  line = trim(line);
+  const bool quoted = line.size() >= 2 && line.front() == '"' && line.back() == '"';
+  return quoted ? trim(line.substr(1, line.size() - 2)) : line;
+}
+
+bool is_missing_value(std::string_view text) {
+  constexpr std::array<std::string_view, 19> markers{
+      "null", "(null)", "none", "nil", "na", "n/a", "<na>", "nan", "nat", "inf",
+      "-inf", "undefined", "\\n", "#n/a", "#value!", "#ref!", "#div/0!", "#name?", "#num!"};
+  return std::any_of(markers.begin(), markers.end(), [&](std::string_view marker) {
+    return marker.size() == text.size() && strncasecmp(marker.data(), text.data(), text.size()) == 0;
+  });
+}
+
+ParsedLine parse_line(std::string_view line, Prefixes prefixes) {
+  const std::string_view text = strip(line);
+  if (text.empty()) return {};
+  const bool minus = text.front() == '-';
+  const bool plus = text.front() == '+';
+  const std::string_view number = without_zero_fraction(text.substr(minus || plus ? 1 : 0));
+
+  u64 magnitude = 0;
+  const auto [end, error] = std::from_chars(number.begin(), number.end(), magnitude);
+  if (number.empty() || end != number.end()) return {.problem = explain(text)};
+  if (prefixes == Prefixes::ambiguous && (plus || (number.size() > 1 && number.front() == '0'))) {
+    return {.problem =
+                "is ambiguous: with --type int it is a number and loses its leading \"0\" or \"+\"; "
+                "keeping that takes --type phone, which this version does not have"};
+  }
+  if (error != std::errc() || (minus && magnitude > core::sign_bit<u64>)) {
+    return {.problem = "does not fit in 64 bits"};
+  }
+  return {minus ? -magnitude : magnitude,
+          {minus && magnitude != 0, !minus && magnitude >= core::sign_bit<u64>}};
+}
+
+std::optional<ParsedText> parse_plainly(std::string_view text, Prefixes prefixes, u64* keys) {
+  ParsedText parsed;
+  for (; !text.empty(); ++parsed.lines) {
+    const ParsedLine line = parse_line(take_line(text), prefixes);
+    if (!line.problem.empty()) return std::nullopt;
+    if (line.value) keys[parsed.keys++] = *line.value;
+    parsed.signs.include(line.signs);
+  }
+  return parsed;
+}
+
+std::string print_plainly(std::span<const u64> keys, std::span<const u64> counts, bool is_signed) {
+  std::string text;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    text += is_signed ? std::to_string(static_cast<i64>(keys[i])) : std::to_string(keys[i]);
+    if (!counts.empty()) text += '\t' + std::to_string(counts[i]);
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace bitsieve::io

@@ -1,0 +1,61 @@
+// What a line of integer text means. This plain code is the definition: the vectorised parser and
+// printer must agree with it, and it takes over wherever they give up.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "kernels/core/portable.hpp"
+
+namespace bitsieve::io {
+
+/// Values that only one of int64 and uint64 can hold. No input may have both kinds.
+struct Signs {
+  bool negative = false;
+  bool above_int64 = false;
+
+  void include(const Signs& other) {
+    negative = negative || other.negative;
+    above_int64 = above_int64 || other.above_int64;
+  }
+  [[nodiscard]] bool conflict() const { return negative && above_int64; }
+  friend bool operator==(const Signs&, const Signs&) = default;
+};
+
+inline constexpr std::string_view sign_conflict =
+    "no 64-bit type holds both negative values and values above 9223372036854775807, and the "
+    "input has both";
+
+/// Whether "0123" and "+123" are known to mean 123.
+enum class Prefixes { ambiguous, allowed };
+
+struct ParsedLine {
+  std::optional<u64> value{};  ///< in two's complement; absent for a blank or bad line
+  Signs signs{};
+  std::string_view problem{};  ///< completes a sentence about a bad line
+};
+
+ParsedLine parse_line(std::string_view line, Prefixes prefixes);
+
+/// The line without the spaces, byte order mark or quotes around its content.
+std::string_view strip(std::string_view line);
+
+/// Whether a spreadsheet, a database or a dataframe writes this for a missing value.
+bool is_missing_value(std::string_view text);
+
+struct ParsedText {
+  std::size_t keys = 0;
+  u64 lines = 0;
+  Signs signs;
+  friend bool operator==(const ParsedText&, const ParsedText&) = default;
+};
+
+/// Writes the values of whole lines to `keys`. Returns nothing if a line is bad.
+std::optional<ParsedText> parse_plainly(std::string_view text, Prefixes prefixes, u64* keys);
+
+/// One value a line or, with counts, "VALUE<TAB>COUNT".
+std::string print_plainly(std::span<const u64> keys, std::span<const u64> counts, bool is_signed);
+
+}  // namespace bitsieve::io

@@ -1,0 +1,41 @@
+// Cutting a source into chunks of whole lines, which threads can work on apart.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "host/io/source.hpp"
+#include "kernels/support/buffer.hpp"
+
+namespace bitsieve::io {
+
+/// A chunk has this many readable "\n" before and after it, so that vector loads need no checks.
+inline constexpr std::size_t chunk_padding = 128;
+
+inline constexpr std::size_t max_line_bytes = std::size_t{16} << 20;
+
+inline constexpr std::string_view utf8_bom = "\xef\xbb\xbf";
+
+struct Chunk {
+  Buffer<char> storage;
+  std::string_view text;  ///< whole lines, the last of them ending in "\n"
+  bool overlong = false;  ///< `text` is only the start of a line past `max_line_bytes`
+};
+
+class LineReader {
+ public:
+  explicit LineReader(Source& source) : source_(source) {}
+
+  /// Returns the lines that have arrived as soon as there are any, and false at the end.
+  bool read(Chunk& chunk);
+
+ private:
+  Source& source_;
+  std::string unfinished_;
+  bool stopped_ = false;
+};
+
+/// Removes the first line from `text` and returns it. A line ends with "\n", "\r\n" or "\r".
+std::string_view take_line(std::string_view& text);
+
+}  // namespace bitsieve::io

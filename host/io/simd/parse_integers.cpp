@@ -1,0 +1,236 @@
+// A few kilobytes at a time: find where the runs of digits start and end, copy the last sixteen
+// bytes of each run into two words, and convert whole vectors of those words at once.
+#include "host/io/simd/parse_integers.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "kernels/core/range.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "host/io/simd/parse_integers.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kernels/support/bit_positions-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace bitsieve::io::HWY_NAMESPACE {
+namespace {
+
+#if HWY_TARGET == HWY_SCALAR
+std::optional<ParsedText> parse(std::string_view /*text*/, Prefixes /*prefixes*/, u64* /*keys*/) {
+  return std::nullopt;  // without vectors the plain parser is as good
+}
+#else
+
+namespace hn = hwy::HWY_NAMESPACE;
+using bitsieve::HWY_NAMESPACE::bit_positions;
+using bitsieve::HWY_NAMESPACE::bit_positions_slack;
+
+using Bytes = hn::CappedTag<u8, 64>;
+using Words = hn::ScalableTag<u64>;
+
+constexpr std::size_t window_words = 64;
+constexpr std::size_t window_bytes = window_words * 64;
+constexpr std::size_t max_runs = window_bytes / 2;
+constexpr std::size_t max_digits = 20;
+
+template <class V>
+HWY_INLINE auto is_digit(V bytes) {
+  const Bytes d;
+  return hn::Lt(hn::Sub(bytes, hn::Set(d, '0')), hn::Set(d, 10));
+}
+
+template <class V>
+HWY_INLINE auto is(V bytes, char character) {
+  return hn::Eq(bytes, hn::Set(Bytes(), character));
+}
+
+struct Window {
+  const u8* text;
+  std::size_t words;  ///< of 64 bytes; the last may reach into the padding
+};
+
+struct Scan {
+  std::array<u64, window_words> edges;  ///< a bit for each byte that starts or ends a run of digits
+  u64 line_ends = 0;
+  bool bare = true;  ///< nothing but digits and "\n"
+  bool leading_zero = false;
+};
+
+HWY_INLINE void scan_window(Window window, Scan& scan) {
+  const Bytes d;
+  auto other = hn::FirstN(d, 0);
+  auto leading_zero = other;
+  u64 line_ends = 0;
+  for (std::size_t at = 0; at < window.words * 64; at += hn::Lanes(d)) {
+    const auto bytes = hn::LoadU(d, window.text + at);
+    const auto digit = is_digit(bytes);
+    const auto edge = hn::Xor(digit, is_digit(hn::LoadU(d, window.text + at - 1)));
+    const auto newline = is(bytes, '\n');
+    const auto digit_follows = is_digit(hn::LoadU(d, window.text + at + 1));
+    hn::StoreMaskBits(d, edge, reinterpret_cast<u8*>(scan.edges.data()) + at / 8);
+    line_ends += hn::CountTrue(d, newline);
+    other = hn::Or(other, hn::Not(hn::Or(digit, newline)));
+    leading_zero = hn::Or(leading_zero, hn::And(hn::And(edge, is(bytes, '0')), digit_follows));
+  }
+  scan.line_ends = line_ends;
+  scan.bare = hn::AllFalse(d, other);
+  scan.leading_zero = !hn::AllFalse(d, leading_zero);
+}
+
+/// Whether the other bytes are all line ends, indents and minus signs. Counts each lone "\r".
+HWY_INLINE bool check_decorations(Window window, u64& line_ends) {
+  const Bytes d;
+  auto fine = hn::FirstN(d, hn::Lanes(d));
+  for (std::size_t at = 0; at < window.words * 64; at += hn::Lanes(d)) {
+    const auto before = hn::LoadU(d, window.text + at - 1);
+    const auto bytes = hn::LoadU(d, window.text + at);
+    const auto after = hn::LoadU(d, window.text + at + 1);
+    const auto leads = hn::Or(is(before, ' '), hn::Or(is(before, '\n'), is(before, '\r')));
+    const auto prefix = hn::Or(is(bytes, ' '), hn::And(is(bytes, '-'), is_digit(after)));
+    const auto line_end = hn::Or(is(bytes, '\n'), is(bytes, '\r'));
+    fine = hn::And(fine, hn::Or(hn::Or(is_digit(bytes), line_end), hn::And(leads, prefix)));
+    line_ends += hn::CountTrue(d, hn::AndNot(is(after, '\n'), is(bytes, '\r')));
+  }
+  return hn::AllTrue(d, fine);
+}
+
+/// Bytes `n` to `n + 23` keep the digit values of the last `n` of 24 bytes.
+constexpr auto digit_masks = [] {
+  std::array<u8, 24 + 32> masks{};
+  for (std::size_t i = 24; i < masks.size(); ++i) masks[i] = 0x0f;
+  return masks;
+}();
+
+/// The `group`th eight digits from the end of a run, with zeros in front.
+HWY_INLINE u64 digit_group(const u8* end, std::size_t length, std::size_t group) {
+  u64 bytes = 0;
+  u64 mask = 0;
+  std::memcpy(&bytes, end - 8 * (group + 1), 8);
+  std::memcpy(&mask, digit_masks.data() + length + 16 - 8 * group, 8);
+  return bytes & mask;
+}
+
+template <class V>
+HWY_INLINE auto low_half_times(V words, u32 factor) {
+  const hn::Repartition<u32, Words> halves;
+  return hn::MulEven(hn::BitCast(halves, words), hn::Set(halves, factor));
+}
+
+/// Eight digit values in each word become their number, by joining pairs three times.
+template <class V>
+HWY_INLINE V join_digits(V digits) {
+  const hn::Repartition<u16, Words> d16;
+  const hn::Repartition<u32, Words> d32;
+  const auto twos = hn::ShiftRight<8>(hn::Mul(hn::BitCast(d16, digits), hn::Set(d16, 10 << 8 | 1)));
+  const auto fours = hn::ShiftRight<16>(hn::Mul(hn::BitCast(d32, twos), hn::Set(d32, 100 << 16 | 1)));
+  const V words = hn::BitCast(Words(), fours);
+  return hn::Add(low_half_times(words, 10'000), hn::ShiftRight<32>(words));
+}
+
+/// Converts the last sixteen digits of each run, and returns the longest run's length.
+HWY_INLINE std::size_t convert_runs(const u8* text, std::span<const u16> edges, u64* keys) {
+  const Words d;
+  const std::size_t runs = edges.size() / 2;
+  u16 longest = 0;
+  for (std::size_t i = 0; i < runs; ++i) {
+    longest = std::max(longest, static_cast<u16>(edges[2 * i + 1] - edges[2 * i]));
+  }
+  if (longest > max_digits) return longest;
+
+  std::array<u64, max_runs + 64> upper;
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < runs; ++i) {
+    const std::size_t end = edges[2 * i + 1];
+    const std::size_t length = end - edges[2 * i];
+    keys[i] = digit_group(text + end, length, 0);
+    upper[i] = digit_group(text + end, length, 1);
+  }
+  for (std::size_t i = 0; i < runs; i += hn::Lanes(d)) {
+    const auto high = low_half_times(join_digits(hn::LoadU(d, upper.data() + i)), 100'000'000);
+    hn::StoreU(hn::Add(high, join_digits(hn::LoadU(d, keys + i))), d, keys + i);
+  }
+  return longest;
+}
+
+/// Adds digits 17 to 20. Returns false on overflow.
+HWY_INLINE bool add_top_digits(const u8* text, std::span<const u16> edges, u64* keys) {
+  bool overflow = false;
+  for (std::size_t i = 0; i < edges.size() / 2; ++i) {
+    const std::size_t end = edges[2 * i + 1];
+    auto top = static_cast<u32>(digit_group(text + end, end - edges[2 * i], 2) >> 32);
+    top = ((top * (10 << 8 | 1) >> 8) & 0x00ff00ff) * (100 << 16 | 1) >> 16;
+    u64 scaled = 0;
+    overflow |= __builtin_mul_overflow(u64{top}, u64{10'000'000'000'000'000}, &scaled);
+    overflow |= __builtin_add_overflow(keys[i], scaled, &keys[i]);
+  }
+  return !overflow;
+}
+
+/// Returns false for a value below int64.
+HWY_INLINE bool apply_signs(const u8* text, std::span<const u16> edges, u64* keys, Signs& signs) {
+  u64 negatives = 0;
+  u64 positives = 0;
+  u64 too_low = 0;
+  for (std::size_t i = 0; i < edges.size() / 2; ++i) {
+    const u64 minus = -static_cast<u64>(text[edges[2 * i] - 1] == '-');
+    negatives |= keys[i] & minus;
+    positives |= keys[i] & ~minus;
+    too_low |= (keys[i] & minus) > core::sign_bit<u64>;
+    keys[i] = (keys[i] ^ minus) - minus;
+  }
+  signs.include({negatives != 0, positives >= core::sign_bit<u64>});
+  return too_low == 0;
+}
+
+std::optional<ParsedText> parse(std::string_view text, Prefixes prefixes, u64* keys) {
+  ParsedText parsed;
+  Scan scan;
+  std::array<u16, window_bytes + bit_positions_slack> positions;
+  std::size_t at = 0;
+  while (at < text.size()) {
+    const Window window{reinterpret_cast<const u8*>(text.data()) + at,
+                        std::min(window_words, core::divide_up(text.size() - at, 64))};
+    scan_window(window, scan);
+    if (scan.leading_zero && prefixes == Prefixes::ambiguous) return std::nullopt;
+    if (!scan.bare && !check_decorations(window, scan.line_ends)) return std::nullopt;
+    parsed.lines += scan.line_ends;
+
+    // A run that the window cuts off starts the next window.
+    const std::size_t count = bit_positions({scan.edges.data(), window.words}, positions.data());
+    const std::size_t used = count % 2 == 0 ? window.words * 64 : positions[count - 1];
+    if (used == 0) return std::nullopt;
+    at += used;
+
+    const std::span<const u16> edges(positions.data(), count - count % 2);
+    u64* found = keys + parsed.keys;
+    parsed.keys += count / 2;
+    const std::size_t longest = convert_runs(window.text, edges, found);
+    if (longest > max_digits) return std::nullopt;
+    if (longest > 16 && !add_top_digits(window.text, edges, found)) return std::nullopt;
+    const bool maybe_signed = !scan.bare || window.text[-1] == '-' || longest > 18;
+    if (maybe_signed && !apply_signs(window.text, edges, found, parsed.signs)) return std::nullopt;
+  }
+  parsed.lines -= at - text.size();  // the padding that the last window took in
+  return parsed;
+}
+
+#endif
+
+}  // namespace
+}  // namespace bitsieve::io::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace bitsieve::io {
+
+HWY_EXPORT(parse);
+
+std::optional<ParsedText> parse_quickly(std::string_view text, Prefixes prefixes, u64* keys) {
+  return HWY_DYNAMIC_DISPATCH(parse)(text, prefixes, keys);
+}
+
+}  // namespace bitsieve::io
+#endif

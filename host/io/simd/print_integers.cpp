@@ -1,0 +1,146 @@
+// A few hundred numbers at a time: split each into groups of eight digits, spell whole vectors of
+// groups at once, and copy each number's digits without its leading zeros.
+#include "host/io/simd/print_integers.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "host/io/simd/print_integers.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace bitsieve::io::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr std::size_t step_numbers = 256;
+constexpr u64 group_base = 100'000'000;
+
+constexpr auto powers_of_ten = [] {
+  std::array<u64, 20> powers{1};
+  for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = 10 * powers[i - 1];
+  return powers;
+}();
+
+HWY_INLINE std::size_t digit_count(u64 number) {
+  number |= 1;
+  const std::size_t nearly = (64 - std::countl_zero(number)) * 1233 >> 12;  // log10(2) = 1233/4096
+  return nearly + (number >= powers_of_ten[nearly]);
+}
+
+/// Replaces each number below 10^8 by its eight characters.
+HWY_INLINE void spell_groups(u64* groups, std::size_t count) {
+#if HWY_TARGET == HWY_SCALAR
+  for (std::size_t i = 0; i < count; ++i) {
+    u64 characters = 0;
+    for (int digit = 0; digit < 8; ++digit, groups[i] /= 10) {
+      characters = characters << 8 | ('0' + groups[i] % 10);
+    }
+    groups[i] = characters;
+  }
+#else
+  // Each step halves the lanes: a division by multiplication, and the remainder beside it.
+  const hn::ScalableTag<u64> d64;
+  const hn::Repartition<u32, decltype(d64)> d32;
+  const hn::Repartition<u16, decltype(d64)> d16;
+  for (std::size_t i = 0; i < count; i += hn::Lanes(d64)) {
+    const auto eights = hn::LoadU(d64, groups + i);
+    const auto high = hn::ShiftRight<40>(hn::MulEven(hn::BitCast(d32, eights), hn::Set(d32, 109'951'163)));
+    const auto low = hn::Sub(eights, hn::MulEven(hn::BitCast(d32, high), hn::Set(d32, 10'000)));
+    const auto fours = hn::BitCast(d16, hn::Or(high, hn::ShiftLeft<32>(low)));
+
+    const auto hundreds = hn::ShiftRight<3>(hn::MulHigh(fours, hn::Set(d16, 5243)));
+    const auto rest = hn::Sub(fours, hn::Mul(hundreds, hn::Set(d16, 100)));
+    const auto twos = hn::Or(hundreds, hn::BitCast(d16, hn::ShiftLeft<16>(hn::BitCast(d32, rest))));
+
+    const auto tens = hn::MulHigh(twos, hn::Set(d16, 6554));
+    const auto ones = hn::Sub(twos, hn::Mul(tens, hn::Set(d16, 10)));
+    const auto digits = hn::Or(tens, hn::ShiftLeft<8>(ones));
+    hn::StoreU(hn::BitCast(d64, hn::Or(digits, hn::Set(d16, '0' << 8 | '0'))), d64, groups + i);
+  }
+#endif
+}
+
+/// Prints numbers of at most `8 * Groups` digits. Even and odd ones each have their own ending.
+template <std::size_t Groups, bool Signed>
+char* print_step(std::span<const u64> numbers, std::array<char, 2> endings, char* out) {
+  const auto is_negative = [](u64 number) { return Signed && static_cast<i64>(number) < 0; };
+  const auto magnitude = [&](u64 number) { return is_negative(number) ? -number : number; };
+
+  std::array<u64, Groups * step_numbers + 64> groups;
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    u64 rest = magnitude(numbers[i]);
+    for (std::size_t group = Groups - 1; group > 0; --group, rest /= group_base) {
+      groups[Groups * i + group] = rest % group_base;
+    }
+    groups[Groups * i] = rest;
+  }
+  spell_groups(groups.data(), Groups * numbers.size());
+
+  const char* digits_end = reinterpret_cast<const char*>(groups.data());
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    if constexpr (Signed) {
+      *out = '-';
+      out += is_negative(numbers[i]);
+    }
+    const std::size_t length = digit_count(magnitude(numbers[i]));
+    digits_end += 8 * Groups;
+    std::memcpy(out, digits_end - length, 8 * Groups);  // a fixed size is a single move
+    out[length] = endings[i % 2];
+    out += length + 1;
+  }
+  return out;
+}
+
+char* print_numbers(std::span<const u64> numbers, bool is_signed, char even_ending, char* out) {
+  u64 all_bits = 0;
+  for (const u64 number : numbers) all_bits |= number;
+  const std::array endings{even_ending, '\n'};
+  if (is_signed && static_cast<i64>(all_bits) < 0) return print_step<3, true>(numbers, endings, out);
+  if (all_bits < group_base) return print_step<1, false>(numbers, endings, out);
+  if (all_bits < group_base * group_base) return print_step<2, false>(numbers, endings, out);
+  return print_step<3, false>(numbers, endings, out);
+}
+
+char* print(std::span<const u64> keys, std::span<const u64> counts, bool is_signed, char* out) {
+  const std::size_t step = counts.empty() ? step_numbers : step_numbers / 2;
+  for (std::size_t first = 0; first < keys.size(); first += step) {
+    const std::size_t size = std::min(step, keys.size() - first);
+    if (counts.empty()) {
+      out = print_numbers(keys.subspan(first, size), is_signed, '\n', out);
+      continue;
+    }
+    std::array<u64, step_numbers> pairs;
+    for (std::size_t i = 0; i < size; ++i) {
+      pairs[2 * i] = keys[first + i];
+      pairs[2 * i + 1] = counts[first + i];
+    }
+    out = print_numbers({pairs.data(), 2 * size}, is_signed, '\t', out);
+  }
+  return out;
+}
+
+}  // namespace
+}  // namespace bitsieve::io::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace bitsieve::io {
+
+HWY_EXPORT(print);
+
+std::string_view print_quickly(std::span<const u64> keys, std::span<const u64> counts,
+                               bool is_signed, Buffer<char>& scratch) {
+  constexpr std::size_t longest_field = 21;
+  constexpr std::size_t overshoot = 24;
+  char* text = scratch.take((keys.size() + counts.size()) * longest_field + overshoot).data();
+  return {text, HWY_DYNAMIC_DISPATCH(print)(keys, counts, is_signed, text)};
+}
+
+}  // namespace bitsieve::io
+#endif

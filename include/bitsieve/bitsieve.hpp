@@ -1,0 +1,9 @@
+// The whole public API.
+#pragma once
+
+#include "bitsieve/arrays.hpp"
+#include "bitsieve/execution.hpp"
+#include "bitsieve/files.hpp"
+#include "bitsieve/generate.hpp"
+#include "bitsieve/sort.hpp"
+#include "bitsieve/types.hpp"

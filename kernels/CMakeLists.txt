@@ -1,0 +1,28 @@
+bitsieve_layer(support SOURCES support/buffer.cpp USES TBB::tbb)
+
+bitsieve_layer(reference SOURCES reference/backend.cpp USES bitsieve_support)
+
+bitsieve_layer(cpu
+  SOURCES cpu/array_select.cpp cpu/backend.cpp cpu/block_pool.cpp cpu/cells.cpp cpu/job.cpp
+          cpu/layout.cpp cpu/partition.cpp cpu/resolver.cpp cpu/sorted.cpp cpu/split.cpp
+          cpu/stream_tally.cpp cpu/simd/bitmap_ops.cpp cpu/simd/key_ops.cpp cpu/simd/scatter.cpp
+  USES bitsieve_support fmt::fmt hwy::hwy hwy::hwy_contrib)
+
+# tests/simt compiles these same files for the CPU.
+set(cuda_sources cuda/backend.cpp cuda/bounds.cu cuda/library.cu cuda/marker.cu cuda/probe.cpp
+                 cuda/runtime.cpp cuda/sorter.cu)
+list(TRANSFORM cuda_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+set(BITSIEVE_CUDA_SOURCES ${cuda_sources} PARENT_SCOPE)
+
+if(BITSIEVE_HAS_CUDA)
+  # The static runtime lets one binary serve machines with and without a driver.
+  bitsieve_layer(cuda SOURCES ${cuda_sources} USES bitsieve_support fmt::fmt CUDA::cudart_static)
+  # CMake knows how to ask nvcc for C++20 only from 3.25.2 on.
+  target_compile_options(bitsieve_cuda PUBLIC
+    "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;-Xfatbin=-compress-all;--threads=0>")
+  # CUB's own kernels spill by design; ours must not.
+  list(FILTER cuda_sources EXCLUDE REGEX "(library.cu|cpp)$")
+  set_property(SOURCE ${cuda_sources} PROPERTY COMPILE_OPTIONS -Xptxas=--warn-on-spills)
+else()
+  bitsieve_layer(cuda SOURCES cuda/absent.cpp USES bitsieve_support)
+endif()

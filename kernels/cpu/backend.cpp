@@ -1,0 +1,38 @@
+#include "kernels/cpu/backend.hpp"
+
+#include <fmt/format.h>
+#include <hwy/targets.h>
+
+#include "kernels/cpu/array_select.hpp"
+#include "kernels/cpu/stream_tally.hpp"
+#include "kernels/support/pipeline.hpp"
+
+namespace bitsieve::cpu {
+namespace {
+
+class CpuBackend final : public Backend {
+ public:
+  explicit CpuBackend(const Tuning& tuning) : tuning_(tuning) {}
+
+  [[nodiscard]] std::string describe() const override {
+    const unsigned threads = thread_count();
+    return fmt::format("{} thread{}, {}", threads, threads == 1 ? "" : "s",
+                       hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()));
+  }
+  std::unique_ptr<Tally> make_tally(core::Depth depth) override {
+    return make_stream_tally(depth, tuning_);
+  }
+  u64 select(const ArrayJob<u32>& job) override { return select_array(job, tuning_); }
+  u64 select(const ArrayJob<u64>& job) override { return select_array(job, tuning_); }
+
+ private:
+  Tuning tuning_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(const Tuning& tuning) {
+  return std::make_unique<CpuBackend>(tuning);
+}
+
+}  // namespace bitsieve::cpu

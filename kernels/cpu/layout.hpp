@@ -1,0 +1,37 @@
+// Planning a partition from a sample of its keys.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "kernels/core/range.hpp"
+#include "kernels/cpu/block_pool.hpp"
+
+namespace bitsieve::cpu {
+
+/// A stretch of the circle of keys, cut into aligned slices of 2^shift values. A sample cannot
+/// show every key, so some may fall outside.
+template <class Key>
+struct Window {
+  Key base = 0;
+  unsigned shift = 0;
+  u32 slices = 0;
+
+  [[nodiscard]] Key slice_of(Key key) const { return static_cast<Key>(key - base) >> shift; }
+  [[nodiscard]] Key slice_start(u32 slice) const { return base + (Key{slice} << shift); }
+};
+
+template <class Key>
+struct Layout {
+  /// Where nearly all the keys lie, far outliers left aside.
+  core::Range<Key> bulk;
+  Window<Key> window;
+  /// Keys so frequent that counting them beats storing them, the most frequent first.
+  std::vector<Key> hot_keys;
+};
+
+/// `total` is absent for a stream, of which `keys` are only the first.
+template <class Key>
+Layout<Key> plan_layout(Blocks<Key> keys, std::optional<u64> total, const Tuning& tuning);
+
+}  // namespace bitsieve::cpu

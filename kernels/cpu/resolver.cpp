@@ -1,0 +1,201 @@
+#include "kernels/cpu/resolver.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "kernels/cpu/simd/bitmap_ops.hpp"
+#include "kernels/cpu/simd/key_ops.hpp"
+#include "kernels/cpu/sorted.hpp"
+
+namespace bitsieve::cpu {
+namespace {
+
+template <class Offset, class Key>
+void restore_keys(std::span<const Offset> offsets, u64 start, Key* keys) {
+  if constexpr (std::is_same_v<Offset, u32>) {
+    key_ops<Key>().restore_narrow(offsets, static_cast<Key>(start), keys);
+  } else if constexpr (std::is_same_v<Key, u64>) {  // 32-bit keys never have wider offsets
+    key_ops<Key>().restore(offsets, start, keys);
+  }
+}
+
+}  // namespace
+
+void Resolver::load(const Piece& piece, Job& job) {
+  std::visit([&](const auto& form) { load_form(form, job); }, piece);
+}
+
+void Resolver::load_form(const Cells& cells, Job& /*job*/) {
+  start_ = cells.start();
+  const std::span<const u64> counters = cells.counters();
+  if (counters.empty()) {
+    loaded_ = Bitmap{cells.seen(), cells.again()};
+    return;
+  }
+  const std::span<u64> keys = run_keys_.take(counters.size());
+  const std::span<u64> counts = run_counts_.take(counters.size());
+  std::size_t size = 0;
+  for (std::size_t i = 0; i < counters.size(); ++i) {
+    keys[size] = start_ + i;
+    counts[size] = counters[i];
+    size += counters[i] != 0;
+  }
+  loaded_ = Runs{keys.first(size), counts.first(size)};
+}
+
+template <class Key>
+void Resolver::load_form(const Bag<Key>& bag, Job& job) {
+  core::Range<Key> range = bag.range;
+  const auto choose = [&] {
+    const bool extras_fit = bag.size <= std::numeric_limits<u32>::max();
+    return extras_fit ? core::choose_method(bag.size, range.reach, job.depth, job.tuning.limits)
+                      : core::Method::library_sort;
+  };
+  if (choose() == core::Method::library_sort) {  // the keys may huddle in a corner of the slice
+    range = key_ops<Key>().bounds(bag.blocks, range.first).range(range.first);
+  }
+  const core::Method method = choose();
+  job.census.note_piece(method);
+  start_ = bag.upper + range.first;
+
+  if (method == job.cell_method()) {
+    Cells cells(start_, job.depth, zeroed_words(Cells::words_for(range.reach, job.depth)));
+    pour(bag, range.first, cells);
+    return load_form(cells, job);
+  }
+  if (method == core::Method::bitmap) {
+    loaded_ = mark_with_extras(bag, range);
+  } else {
+    const std::span<Key> offsets = scratch<Key>()[0].take(bag.size);
+    key_ops<Key>().gather(bag.blocks, range.first, offsets.data());
+    library_sort(offsets, false);
+    loaded_ = Sorted<Key>{offsets};
+  }
+
+  if (bag.surplus.empty()) return;
+  const Runs runs = convert_to_runs();
+  for (const Run<Key>& extra : bag.surplus) {
+    const auto run = std::partition_point(runs.keys.begin(), runs.keys.end(), [&](u64 key) {
+      return key - start_ < range.offset_of(extra.key);
+    });
+    runs.counts[static_cast<std::size_t>(run - runs.keys.begin())] += extra.count;
+  }
+}
+
+template <class Key>
+Bitmap Resolver::mark_with_extras(const Bag<Key>& bag, core::Range<Key> range) {
+  const std::span<u64> seen = zeroed_words(Cells::words_for(range.reach, core::Depth::seen));
+  u32* repeats = scratch<u32>()[1].take(bag.size).data();
+  const std::size_t repeat_count =
+      mark_ops<Key>().mark_and_list(bag.blocks, range.first, seen.data(), repeats);
+  if (repeat_count == 0) return {seen};
+
+  const std::span<u32> extras = scratch<u32>()[0].take(bag.size - repeat_count);
+  std::fill(extras.begin(), extras.end(), 0);
+  plane_ops().count_repeats(seen, {repeats, repeat_count}, ranks_.take(seen.size()).data(),
+                            extras.data());
+  return {seen, {}, extras, repeat_count};
+}
+
+std::span<u64> Resolver::zeroed_words(u64 count) {
+  const std::span<u64> words = scratch<u64>()[0].take(count);
+  std::fill(words.begin(), words.end(), 0);
+  return words;
+}
+
+Runs Resolver::to_runs(const Bitmap& bitmap) {
+  const u64 size = plane_ops().count_bits(bitmap.seen);
+  const Runs runs{run_keys_.take(size), run_counts_.take(size)};
+  mark_ops<u64>().extract(bitmap.seen, start_, nullptr, runs.keys);
+  if (bitmap.extras.empty()) {
+    std::fill(runs.counts.begin(), runs.counts.end(), 1);
+  } else {
+    key_ops<u64>().restore_narrow(bitmap.extras, 1, runs.counts.data());
+  }
+  return runs;
+}
+
+template <class Offset>
+Runs Resolver::to_runs(const Sorted<Offset>& sorted) {
+  const std::span<u64> keys = run_keys_.take(sorted.offsets.size());
+  const std::span<u64> counts = run_counts_.take(keys.size());
+  restore_keys(sorted.offsets, start_, keys.data());
+  const std::size_t size = count_runs<u64>(keys, keys.data(), counts.data());
+  return {keys.first(size), counts.first(size)};
+}
+
+Runs& Resolver::convert_to_runs() {
+  return loaded_.emplace<Runs>(std::visit([&](const auto& form) { return to_runs(form); }, loaded_));
+}
+
+u64 Resolver::select(Selection selection) {
+  if (selection == Selection::counts) convert_to_runs();
+  return std::visit([&](const auto& form) { return select_from(form, selection); }, loaded_);
+}
+
+u64 Resolver::select_from(const Bitmap& bitmap, Selection selection) {
+  Bitmap chosen = bitmap;
+  if (!bitmap.again.empty()) {
+    const std::span<u64> words = scratch<u64>()[1].take(bitmap.seen.size());
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      words[i] = core::selected(selection, bitmap.seen[i], bitmap.again[i]);
+    }
+    chosen = {words};
+  }
+  result_ = chosen;
+  return chosen.extras.empty() ? plane_ops().count_bits(chosen.seen)
+                               : chosen.extras.size() + chosen.extra_total;
+}
+
+template <class Offset>
+u64 Resolver::select_from(const Sorted<Offset>& sorted, Selection selection) {
+  Sorted<Offset> chosen = sorted;
+  if (selection != Selection::all) {
+    Offset* kept = scratch<Offset>()[1].take(sorted.offsets.size()).data();
+    chosen.offsets = {kept, select_sorted(sorted.offsets, selection, kept)};
+  }
+  result_ = chosen;
+  return chosen.offsets.size();
+}
+
+u64 Resolver::select_from(const Runs& runs, Selection selection) {
+  result_ = runs;
+  if (selection == Selection::counts || runs.keys.empty()) return runs.keys.size();
+  std::partial_sum(runs.counts.begin(), runs.counts.end(), runs.counts.begin());
+  return runs.counts.back();
+}
+
+template <class Key>
+void Resolver::write(std::span<Key> keys, std::span<u64> counts) const {
+  if (const auto* bitmap = std::get_if<Bitmap>(&result_)) {
+    const u32* extras = bitmap->extras.empty() ? nullptr : bitmap->extras.data();
+    mark_ops<Key>().extract(bitmap->seen, static_cast<Key>(start_), extras, keys);
+  } else if (const auto* narrow = std::get_if<Sorted<u32>>(&result_)) {
+    restore_keys(narrow->offsets, start_, keys.data());
+  } else if (const auto* wide = std::get_if<Sorted<u64>>(&result_)) {
+    restore_keys(wide->offsets, start_, keys.data());
+  } else {
+    write_runs(0, keys, counts);
+  }
+}
+
+template <class Key>
+void Resolver::write_runs(u64 first, std::span<Key> keys, std::span<u64> counts) const {
+  const Runs& runs = std::get<Runs>(result_);
+  if (counts.empty()) {
+    const auto run = std::upper_bound(runs.counts.begin(), runs.counts.end(), first) -
+                     runs.counts.begin();
+    key_ops<Key>().expand_runs(runs.keys.data() + run, runs.counts.data() + run, first, keys);
+  } else {
+    for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = static_cast<Key>(runs.keys[first + i]);
+    std::copy_n(runs.counts.data() + first, counts.size(), counts.begin());
+  }
+}
+
+template void Resolver::write(std::span<u32>, std::span<u64>) const;
+template void Resolver::write(std::span<u64>, std::span<u64>) const;
+template void Resolver::write_runs(u64, std::span<u32>, std::span<u64>) const;
+template void Resolver::write_runs(u64, std::span<u64>, std::span<u64>) const;
+
+}  // namespace bitsieve::cpu

@@ -1,0 +1,49 @@
+// Walking lists of blocks. Highway includes this file once for each instruction set.
+#if defined(BITSIEVE_BLOCKS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef BITSIEVE_BLOCKS_INL
+#undef BITSIEVE_BLOCKS_INL
+#else
+#define BITSIEVE_BLOCKS_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include "kernels/cpu/block_pool.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace bitsieve::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// The block to prefetch while working on block `index`; the hardware cannot guess it.
+template <class Key>
+HWY_INLINE const Key* block_after(Blocks<Key> blocks, std::size_t index) {
+  const Block<Key> block = blocks[index];
+  const bool usable = index + 1 < blocks.size() && blocks[index + 1].size() >= block.size();
+  return usable ? blocks[index + 1].data() : block.data();
+}
+
+/// Calls `visit(key)` for each key, unrolled a cache line at a time.
+template <class Key, class Visit>
+HWY_INLINE void for_each_key(Block<Key> block, const Key* prefetched, const Visit& visit) {
+  constexpr std::size_t line_keys = 64 / sizeof(Key);
+  std::size_t i = 0;
+  for (; i + line_keys <= block.size(); i += line_keys) {
+    __builtin_prefetch(prefetched + i);
+#pragma GCC unroll 16
+    for (std::size_t j = 0; j < line_keys; ++j) visit(block[i + j]);
+  }
+  for (; i < block.size(); ++i) visit(block[i]);
+}
+
+template <class Key, class Visit>
+HWY_INLINE void for_each_key(Blocks<Key> blocks, const Visit& visit) {
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    for_each_key(blocks[i], block_after(blocks, i), visit);
+  }
+}
+
+}  // namespace bitsieve::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

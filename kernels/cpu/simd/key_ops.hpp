@@ -1,0 +1,36 @@
+// The inner loops over plain arrays of keys.
+#pragma once
+
+#include <span>
+
+#include "kernels/core/range.hpp"
+#include "kernels/cpu/block_pool.hpp"
+
+namespace bitsieve::cpu {
+
+template <class Key>
+struct KeyOps {
+  core::Bounds<Key> (*bounds)(Blocks<Key> keys, Key origin);
+  /// Whether `key ^ flip` never decreases: flip the sign bit for signed keys, and all other bits
+  /// to ask for descending order.
+  bool (*is_sorted)(std::span<const Key> keys, Key flip);
+  /// Writes each key's distance from `first`.
+  void (*gather)(Blocks<Key> keys, Key first, Key* offsets);
+  /// The reverse of `gather`, for keys that were stored in 32 bits or in full.
+  void (*restore_narrow)(std::span<const u32> offsets, Key first, Key* keys);
+  void (*restore)(std::span<const Key> offsets, Key first, Key* keys);
+  /// Adds one to `counters[key - first]` for each key.
+  void (*count)(Blocks<Key> keys, Key first, u64* counters);
+  /// Adds the copies of each wanted key to `counts`, and returns how many keys matched.
+  std::size_t (*count_equal)(Block<Key> keys, std::span<const Key> wanted, u64* counts);
+  /// Copies the keys that are not wanted, and returns how many. May write one vector too many.
+  std::size_t (*copy_others)(Block<Key> keys, std::span<const Key> wanted, Key* others);
+  /// Fills `out` with runs of equal keys: run `i` ends before position `ends[i]`, and `out` starts
+  /// at position `first`, inside run 0.
+  void (*expand_runs)(const u64* keys, const u64* ends, u64 first, std::span<Key> out);
+};
+
+template <class Key>
+const KeyOps<Key>& key_ops();
+
+}  // namespace bitsieve::cpu

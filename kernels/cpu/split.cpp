@@ -1,0 +1,121 @@
+#include "kernels/cpu/split.hpp"
+
+#include <oneapi/tbb/blocked_range.h>
+#include <oneapi/tbb/combinable.h>
+#include <oneapi/tbb/parallel_for.h>
+
+#include "kernels/cpu/partition.hpp"
+#include "kernels/cpu/simd/key_ops.hpp"
+
+namespace bitsieve::cpu {
+namespace {
+
+/// Samples can mislead. Whatever is still too large after this many levels is sorted as it is.
+constexpr int max_levels = 8;
+
+template <class Key, class Work>
+void for_each_group(const Bag<Key>& bag, const Work& work) {
+  constexpr std::size_t group_blocks = 256;
+  using Groups = tbb::blocked_range<std::size_t>;
+  tbb::parallel_for(
+      Groups(0, bag.blocks.size(), group_blocks),
+      [&](const Groups& group) { work(Blocks<Key>(bag.blocks).subspan(group.begin(), group.size())); },
+      tbb::simple_partitioner());
+}
+
+template <class Key>
+core::Range<Key> tight_range(const Bag<Key>& bag) {
+  tbb::combinable<core::Bounds<Key>> found;
+  for_each_group(bag, [&](Blocks<Key> group) {
+    found.local().include(key_ops<Key>().bounds(group, bag.range.first));
+  });
+  core::Bounds<Key> bounds;
+  found.combine_each([&](const core::Bounds<Key>& part) { bounds.include(part); });
+  return bounds.range(bag.range.first);
+}
+
+/// Each thread marks cells of its own for the whole range, and no key is moved.
+template <class Key>
+Cells mark_directly(const Bag<Key>& bag, core::Range<Key> range, Job& job) {
+  tbb::combinable<Cells> marked([&] {
+    return Cells(bag.upper + range.first, job.depth,
+                 job.pool.allocate_words(Cells::words_for(range.reach, job.depth)));
+  });
+  for_each_group(bag, [&](Blocks<Key> group) { marked.local().add(group, range.first); });
+  Cells& cells = marked.local();
+  marked.combine_each([&](const Cells& other) {
+    if (&other != &cells) cells.merge(other);
+  });
+  pour(Bag<Key>{.surplus = bag.surplus}, range.first, cells);
+  job.census.note_piece(job.cell_method());
+  return cells;
+}
+
+template <class Key>
+std::vector<Piece> split_once(const Bag<Key>& bag, const Layout<Key>& layout, Job& job) {
+  const auto suits_cells = [&](Key reach) {
+    return core::choose_method(bag.size, reach, job.depth, job.tuning.limits) == job.cell_method();
+  };
+  // A few keys that hit the same cells over and over are counted faster by comparing.
+  const bool few_hot_keys = !layout.hot_keys.empty() && layout.hot_keys.size() <= max_compared_keys;
+  if (!few_hot_keys && suits_cells(layout.bulk.reach)) {
+    const core::Range<Key> range = suits_cells(bag.range.reach) ? bag.range : tight_range(bag);
+    if (suits_cells(range.reach)) return {mark_directly(bag, range, job)};
+  }
+
+  const auto partition = make_partition(layout, Folding::never, job);
+  for_each_group(bag, [&](Blocks<Key> group) {
+    partition->add(group);
+    if (bag.pooled) job.pool.release(group);
+  });
+  return partition->close(bag);
+}
+
+class Splitter {
+ public:
+  explicit Splitter(Job& job) : job_(job) {}
+
+  void add(std::vector<Piece> pieces, int level) {
+    for (Piece& piece : pieces) {
+      std::visit([&](auto& form) { add(std::move(form), level); }, piece);
+    }
+  }
+
+  std::vector<Piece> take() { return std::move(small_); }
+
+ private:
+  void add(const Cells& cells, int /*level*/) {
+    const u64 step = job_.tuning.batch_keys;
+    for (u64 at = 0; at < cells.size(); at += step) small_.emplace_back(cells.part(at, step));
+  }
+
+  template <class Key>
+  void add(Bag<Key> bag, int level) {
+    if (bag.size <= job_.tuning.max_slice_keys || level == max_levels) {
+      small_.emplace_back(std::move(bag));
+    } else {
+      add(split_once(bag, plan_layout<Key>(bag.blocks, bag.size, job_.tuning), job_), level + 1);
+    }
+  }
+
+  Job& job_;
+  std::vector<Piece> small_;
+};
+
+}  // namespace
+
+std::vector<Piece> split(std::vector<Piece> pieces, Job& job) {
+  Splitter splitter(job);
+  splitter.add(std::move(pieces), 0);
+  return splitter.take();
+}
+
+template <class Key>
+std::vector<Piece> split(const Bag<Key>& bag, const Layout<Key>& layout, Job& job) {
+  return split(split_once(bag, layout, job), job);
+}
+
+template std::vector<Piece> split(const Bag<u32>&, const Layout<u32>&, Job&);
+template std::vector<Piece> split(const Bag<u64>&, const Layout<u64>&, Job&);
+
+}  // namespace bitsieve::cpu

@@ -1,0 +1,110 @@
+#include "kernels/cpu/stream_tally.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <utility>
+
+#include "kernels/cpu/partition.hpp"
+#include "kernels/cpu/resolve_each.hpp"
+#include "kernels/cpu/split.hpp"
+#include "kernels/delivery.hpp"
+
+namespace bitsieve::cpu {
+namespace {
+
+class StreamTally final : public Tally {
+ public:
+  StreamTally(core::Depth depth, const Tuning& tuning) : job_(depth, tuning) {}
+
+  void add(std::span<const u64> keys) override {
+    total_ += keys.size();
+    std::unique_lock lock(mutex_);
+    if (partition_) {
+      lock.unlock();
+      return partition_->add(cut_into_blocks(keys));
+    }
+    preview_.insert(preview_.end(), keys.begin(), keys.end());
+    if (preview_.size() < job_.tuning.stream_preview_keys) return;
+
+    const std::vector<u64> first_keys = std::exchange(preview_, {});
+    const auto blocks = cut_into_blocks<u64>(first_keys);
+    partition_ = make_partition(plan_layout<u64>(blocks, std::nullopt, job_.tuning),
+                                Folding::when_smaller, job_);
+    lock.unlock();
+    partition_->add(blocks);
+  }
+
+  void write(const Query& query, Sink& sink) override {
+    std::vector<Piece> pieces = close(query.is_signed);
+    if (query.descending) std::reverse(pieces.begin(), pieces.end());
+
+    struct Item : Resolving {
+      u64 size = 0;
+      bool oversized = false;  ///< a few runs can stand for more keys than memory holds
+      Parcel parcel;
+    };
+    const auto pack = [&](Item& item) {
+      item.size = item.resolver.select(query.selection);
+      item.oversized = item.resolver.holds_runs() && item.size > job_.tuning.batch_keys;
+      if (item.oversized) return;
+      item.parcel.pack(item.size, query, sink,
+                       [&](auto keys, auto counts) { item.resolver.write(keys, counts); });
+    };
+    const auto send = [&](const Item& item) {
+      if (!item.oversized) return item.parcel.send(sink);
+      deliver(item.size, query, sink, [&](u64 first, auto keys, auto counts) {
+        item.resolver.write_runs(first, keys, counts);
+      });
+    };
+    resolve_each<Item>(pieces, job_, in_parallel(pack), in_order(send));
+  }
+
+  Summary summarize(bool is_signed) override {
+    struct Item : Resolving {
+      Buffer<u64> buffer;
+      std::span<u64> distinct;
+      u64 repeated = 0;
+    };
+    const auto count = [](Item& item) {
+      item.repeated = item.resolver.select(Selection::repeated);
+      item.distinct = item.buffer.take(item.resolver.select(Selection::distinct));
+      item.resolver.write(item.distinct, {});
+    };
+    Summary summary;
+    summary.total = total_;
+    const auto sum = [&](const Item& item) {
+      if (item.distinct.empty()) return;
+      summary.distinct += item.distinct.size();
+      summary.repeated += item.repeated;
+      if (!summary.min) summary.min = to_integer(item.distinct.front(), is_signed);
+      summary.max = to_integer(item.distinct.back(), is_signed);
+    };
+    resolve_each<Item>(close(is_signed), job_, in_parallel(count), in_order(sum));
+    return summary;
+  }
+
+  [[nodiscard]] std::string plan() const override { return job_.census.describe(); }
+
+ private:
+  std::vector<Piece> close(bool is_signed) {
+    Bag<u64> preview = view_as_bag<u64>(preview_, is_signed);
+    if (partition_) return split(std::exchange(partition_, nullptr)->close(preview), job_);
+    if (preview.size == 0) return {};
+    return {std::move(preview)};
+  }
+
+  Job job_;
+  std::atomic<u64> total_ = 0;
+  std::mutex mutex_;
+  std::vector<u64> preview_;  ///< the first keys, until there are enough to plan by
+  std::unique_ptr<Partition<u64>> partition_;
+};
+
+}  // namespace
+
+std::unique_ptr<Tally> make_stream_tally(core::Depth depth, const Tuning& tuning) {
+  return std::make_unique<StreamTally>(depth, tuning);
+}
+
+}  // namespace bitsieve::cpu

@@ -1,0 +1,50 @@
+// Every size that the CPU backend is tuned by, measured on a core with 1 MiB of L2 cache.
+#pragma once
+
+#include <cstddef>
+
+#include "kernels/core/method.hpp"
+
+namespace bitsieve::cpu {
+
+/// Keys are stored in blocks of this size: small enough that a half-empty one for each slice and
+/// thread wastes little, and large enough that prefetching the next hides the jump.
+inline constexpr std::size_t block_bytes = 4096;
+
+/// Keys gather in a line of this size before they leave the cache. Each flush is a mispredicted
+/// branch, which costs more than lines that overflow from L1 into L2.
+inline constexpr std::size_t line_bytes = 512;
+
+/// With more busy slices than this, their lines overflow L2 as well.
+inline constexpr u32 max_busy_slices = 2048;
+
+/// Up to this many frequent keys are counted by comparing vectors, and more through a hash table.
+inline constexpr std::size_t max_compared_keys = 16;
+
+/// The sizes at which the plan changes. Tests shrink them to reach every plan with few keys.
+struct Tuning {
+  core::MethodLimits limits{
+      .bitmap_values = u64{1} << 22,  // 512 KiB, half of L2
+      .bitmap_values_per_key = 128,
+      .counter_values = u64{1} << 17,  // 1 MiB
+      .keys_per_counter = 2,
+  };
+  /// An array up to this size is done by one thread, with no partition.
+  u64 small_array_keys = u64{1} << 18;
+  /// On one thread, VQSort alone beats a partition of sparse keys until they outgrow the L3 cache.
+  u64 cached_array_bytes = u64{32} << 20;
+  /// The size of slice that a partition aims for.
+  u64 slice_bytes = u64{1} << 20;
+  /// A slice with more keys than this is partitioned again.
+  u64 max_slice_keys = u64{1} << 21;
+  /// A stream is planned once it has brought this many keys,
+  u64 stream_preview_keys = u64{1} << 17;
+  /// as if it would bring this many,
+  u64 stream_expected_keys = u64{1} << 27;
+  /// and with slices at least this wide, because ascending ids soon leave the range of the preview.
+  unsigned stream_min_shift = 20;
+  /// Results leave in batches of about this many keys.
+  u64 batch_keys = u64{1} << 18;
+};
+
+}  // namespace bitsieve::cpu

@@ -1,0 +1,14 @@
+// The CUDA backend of a build without nvcc.
+#include "kernels/cuda/backend.hpp"
+
+namespace bitsieve::cuda {
+
+Probe probe() {
+  return {false, "this build has no CUDA support; install the CUDA Toolkit and build again"};
+}
+
+std::unique_ptr<Backend> make_backend(const Tuning& /*tuning*/) {
+  throw Error("cannot use CUDA: " + probe().detail);
+}
+
+}  // namespace bitsieve::cuda

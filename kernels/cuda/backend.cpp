@@ -1,0 +1,118 @@
+#include "kernels/cuda/backend.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "kernels/cuda/sorter.hpp"
+#include "kernels/cuda/transfer.hpp"
+#include "kernels/delivery.hpp"
+
+namespace bitsieve::cuda {
+namespace {
+
+/// One job's way from the host to the device and back.
+template <class Key>
+class RoundTrip {
+ public:
+  RoundTrip(const Gpu& gpu, const Tuning& tuning, u64 expected_keys)
+      : lanes_(tuning), upload_(lanes_, gpu, expected_keys), sorter_(gpu, tuning, stream_.get()) {}
+
+  void add(std::span<const Key> keys) { upload_.add(keys); }
+
+  /// Passes the result to `consume` as `download` does, and returns its size.
+  template <class Consume>
+  u64 select(const Query& query, const Consume& consume) {
+    upload_.finish();
+    const u64 size = upload_.size();
+    if (size == 0) return 0;
+    DeviceBuffer<Key> out;
+    DeviceBuffer<u64> counts;
+    const u64 selected = sorter_.select(
+        {upload_.data(), size, query.is_signed}, upload_.range(query.is_signed), query.selection,
+        out.take(size), counts.take(query.selection == Selection::counts ? size : 0));
+    stream_.wait();
+    download<Key>({out.data(), counts.data(), selected}, query.descending, lanes_, consume);
+    return selected;
+  }
+
+  Summary summarize(bool is_signed) {
+    upload_.finish();
+    if (upload_.size() == 0) return {};
+    const core::Range<Key> range = upload_.range(is_signed);
+    const auto [distinct, repeated] = sorter_.count({upload_.data(), upload_.size(), is_signed}, range);
+    return {upload_.size(), distinct, repeated, to_integer(range.first, is_signed),
+            to_integer(range.first + range.reach, is_signed)};
+  }
+
+  [[nodiscard]] std::string_view plan() const { return sorter_.plan(); }
+
+ private:
+  Lanes lanes_;
+  Stream stream_;
+  Upload<Key> upload_;
+  Sorter<Key> sorter_;
+};
+
+class CudaTally final : public Tally {
+ public:
+  CudaTally(const Gpu& gpu, const Tuning& tuning) : trip_(gpu, tuning, 0) {}
+
+  void add(std::span<const u64> keys) override {
+    const std::scoped_lock lock(mutex_);
+    trip_.add(keys);
+  }
+
+  void write(const Query& query, Sink& sink) override {
+    trip_.select(query, [&](u64 /*first*/, std::span<const u64> window, std::span<const u64> window_counts) {
+      deliver(window.size(), query, sink, [&](u64 first, auto keys, auto counts) {
+        std::copy_n(window.data() + first, keys.size(), keys.data());
+        if (!counts.empty()) std::copy_n(window_counts.data() + first, counts.size(), counts.data());
+      });
+    });
+  }
+
+  Summary summarize(bool is_signed) override { return trip_.summarize(is_signed); }
+  [[nodiscard]] std::string plan() const override { return std::string(trip_.plan()); }
+
+ private:
+  std::mutex mutex_;
+  RoundTrip<u64> trip_;
+};
+
+class CudaBackend final : public Backend {
+ public:
+  CudaBackend(std::string description, const Tuning& tuning)
+      : description_(std::move(description)), gpu_(Gpu::current()), tuning_(tuning) {}
+
+  [[nodiscard]] std::string describe() const override { return description_; }
+  std::unique_ptr<Tally> make_tally(core::Depth /*depth*/) override {
+    return std::make_unique<CudaTally>(gpu_, tuning_);
+  }
+  u64 select(const ArrayJob<u32>& job) override { return select_array(job); }
+  u64 select(const ArrayJob<u64>& job) override { return select_array(job); }
+
+ private:
+  template <class Key>
+  u64 select_array(const ArrayJob<Key>& job) {
+    RoundTrip<Key> trip(gpu_, tuning_, job.keys.size());
+    trip.add(job.keys);
+    return trip.select({job.selection, job.is_signed}, [&](u64 first, auto keys, auto counts) {
+      std::copy(keys.begin(), keys.end(), job.out.data() + first);
+      if (!counts.empty()) std::copy(counts.begin(), counts.end(), job.counts.data() + first);
+    });
+  }
+
+  std::string description_;
+  Gpu gpu_;
+  Tuning tuning_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(const Tuning& tuning) {
+  Probe found = probe();
+  if (!found.usable) throw Error("cannot use CUDA: " + found.detail);
+  return std::make_unique<CudaBackend>(std::move(found.detail), tuning);
+}
+
+}  // namespace bitsieve::cuda

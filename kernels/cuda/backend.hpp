@@ -1,0 +1,29 @@
+// The CUDA backend as the engine sees it, free of CUDA's types.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "kernels/backend.hpp"
+#include "kernels/cuda/tuning.hpp"
+
+namespace bitsieve::cuda {
+
+/// An allocation failed, before any of the result was delivered.
+class OutOfMemory : public Error {
+ public:
+  using Error::Error;
+};
+
+struct Probe {
+  bool usable = false;
+  std::string detail;  ///< the GPU, or why there is none to use
+};
+
+/// Examines the first visible GPU. This starts CUDA.
+Probe probe();
+
+/// Throws an Error that names the cause if there is no usable GPU.
+std::unique_ptr<Backend> make_backend(const Tuning& tuning = {});
+
+}  // namespace bitsieve::cuda

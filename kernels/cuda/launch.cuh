@@ -1,0 +1,66 @@
+// Starting kernels, and finding one's place in the grid.
+#pragma once
+
+#include <algorithm>
+
+#include "kernels/cuda/runtime.hpp"
+#include "kernels/cuda/tuning.hpp"
+
+namespace bitsieve::cuda {
+
+struct Grid {
+  u64 blocks = 0;
+  u32 threads = 0;
+  std::size_t shared_bytes = 0;
+};
+
+template <class... Parameters, class... Arguments>
+void launch(void (*kernel)(Parameters...), Grid grid, cudaStream_t stream, Arguments... arguments) {
+  constexpr u64 max_blocks = (u64{1} << 31) - 1;
+  constexpr std::size_t default_shared_bytes = std::size_t{48} << 10;
+  if (grid.blocks == 0) return;
+  if (grid.blocks > max_blocks) check(cudaErrorInvalidConfiguration, "launch a kernel");
+  if (grid.shared_bytes > default_shared_bytes) {
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(grid.shared_bytes)),
+          "reserve shared memory");
+  }
+  cudaLaunchConfig_t config{};
+  config.gridDim = dim3(static_cast<u32>(grid.blocks));
+  config.blockDim = dim3(grid.threads);
+  config.dynamicSmemBytes = grid.shared_bytes;
+  config.stream = stream;
+  check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
+}
+
+/// Enough blocks to fill the GPU, for a kernel that strides over `size` items.
+inline Grid stride_grid(u64 size, const Gpu& gpu, std::size_t shared_bytes = 0) {
+  const u64 resident = u64{gpu.multiprocessors} * stride_blocks_per_multiprocessor;
+  return {std::min(core::divide_up(size, stride_threads), resident), stride_threads, shared_bytes};
+}
+
+__device__ inline u64 thread_in_grid() {
+  return u64{blockIdx.x} * blockDim.x + threadIdx.x;
+}
+
+/// Calls `visit` on items `first`, `first + stride`, ... with several loads in flight.
+template <class T, class Visit>
+__device__ void for_each_strided(const T* __restrict__ items, u64 first, u64 end, u64 stride,
+                                 const Visit& visit) {
+  constexpr u32 in_flight = 4;
+  u64 i = first;
+  for (; i + (in_flight - 1) * stride < end; i += in_flight * stride) {
+    T loaded[in_flight];
+    for (u32 j = 0; j < in_flight; ++j) loaded[j] = items[i + j * stride];
+    for (const T item : loaded) visit(item);
+  }
+  for (; i < end; i += stride) visit(items[i]);
+}
+
+/// Shares the items among all the threads of the grid.
+template <class T, class Visit>
+__device__ void for_each_in_grid(const T* items, u64 size, const Visit& visit) {
+  for_each_strided(items, thread_in_grid(), size, u64{gridDim.x} * blockDim.x, visit);
+}
+
+}  // namespace bitsieve::cuda

@@ -1,0 +1,30 @@
+// The device-wide steps that CUB does.
+#pragma once
+
+#include <cstddef>
+
+#include "kernels/core/range.hpp"
+#include "kernels/cuda/runtime.hpp"
+
+namespace bitsieve::cuda {
+
+class Library {
+ public:
+  explicit Library(cudaStream_t stream) : stream_(stream) {}
+
+  /// Sorts by only those bits in which the keys of `range` differ. The arrays do not overlap.
+  template <class Key>
+  void sort(const Key* keys, Key* sorted, u64 size, core::Range<Key> range, bool is_signed);
+
+  /// Replaces each count by the sum of those before it.
+  void exclusive_sum(u64* counts, u64 size);
+
+ private:
+  template <class Call>
+  void run(const char* action, const Call& call);
+
+  cudaStream_t stream_;
+  DeviceBuffer<std::byte> scratch_;
+};
+
+}  // namespace bitsieve::cuda

@@ -1,0 +1,58 @@
+#include "kernels/cuda/runtime.hpp"
+
+#include <fmt/format.h>
+
+#include "kernels/cuda/backend.hpp"
+
+namespace bitsieve::cuda {
+
+void check(cudaError_t result, const char* action) {
+  if (result == cudaSuccess) return;
+  cudaGetLastError();  // so that a later call does not report it again
+  const std::string message = fmt::format("CUDA failed to {}: {}", action, cudaGetErrorString(result));
+  if (result == cudaErrorMemoryAllocation) {
+    throw OutOfMemory(message + "; --device cpu needs no GPU memory");
+  }
+  throw Error(message);
+}
+
+Gpu Gpu::current() {
+  int device = 0;
+  check(cudaGetDevice(&device), "find the GPU");
+  const auto attribute = [device](cudaDeviceAttr name) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, name, device), "examine the GPU");
+    return static_cast<u32>(value);
+  };
+  return {attribute(cudaDevAttrMultiProcessorCount), attribute(cudaDevAttrL2CacheSize),
+          attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)};
+}
+
+Stream::Stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+  stream_.reset(stream);
+}
+
+void Stream::wait() const {
+  check(cudaStreamSynchronize(get()), "finish its work");
+}
+
+// A destructor cannot throw, and loses nothing by that: a fault stays, and fails the next call.
+void Release::operator()(void* memory) const {
+  cudaDeviceSynchronize();
+  if (kind == Memory::device) {
+    cudaFree(memory);
+  } else {
+    cudaFreeHost(memory);
+  }
+}
+
+std::unique_ptr<void, Release> allocate(Memory kind, std::size_t bytes) {
+  void* memory = nullptr;
+  check(kind == Memory::device ? cudaMalloc(&memory, bytes) : cudaMallocHost(&memory, bytes),
+        fmt::format("allocate {} MiB", core::divide_up(bytes, 1 << 20)).c_str());
+  return {memory, Release{kind}};
+}
+
+}  // namespace bitsieve::cuda

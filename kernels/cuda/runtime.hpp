@@ -1,0 +1,97 @@
+// Checked calls, and owners for CUDA's resources.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+
+#include "kernels/core/portable.hpp"
+
+namespace bitsieve::cuda {
+
+/// Throws OutOfMemory or Error, with words such as "CUDA failed to copy: ...".
+void check(cudaError_t result, const char* action);
+
+struct Gpu {
+  u32 multiprocessors = 0;
+  std::size_t l2_bytes = 0;
+  std::size_t shared_bytes = 0;  ///< the most that one block can ask for
+
+  static Gpu current();
+};
+
+class Stream {
+ public:
+  Stream();
+
+  [[nodiscard]] cudaStream_t get() const { return stream_.get(); }
+  void wait() const;
+
+ private:
+  struct Destroy {
+    void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
+  };
+  std::unique_ptr<std::remove_pointer_t<cudaStream_t>, Destroy> stream_;
+};
+
+template <class T>
+void copy_async(T* to, const T* from, u64 count, cudaStream_t stream) {
+  if (count == 0) return;
+  check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, stream), "copy");
+}
+
+template <class T>
+void zero_async(T* memory, u64 count, cudaStream_t stream) {
+  check(cudaMemsetAsync(memory, 0, count * sizeof(T), stream), "clear memory");
+}
+
+/// Copies once the stream's earlier work is done, and waits for that.
+template <class T>
+void copy_and_wait(T* to, const T* from, u64 count, cudaStream_t stream) {
+  copy_async(to, from, count, stream);
+  check(cudaStreamSynchronize(stream), "finish its work");
+}
+
+template <class T>
+T read_back(const T* on_device, cudaStream_t stream) {
+  T value{};
+  copy_and_wait(&value, on_device, 1, stream);
+  return value;
+}
+
+enum class Memory { device, pinned };
+
+/// Waits for all of the device's work before it frees, so that none is left with a stale pointer.
+struct Release {
+  Memory kind;
+  void operator()(void* memory) const;
+};
+
+std::unique_ptr<void, Release> allocate(Memory kind, std::size_t bytes);
+
+/// Reusable memory, so that only the first call of a size pays for allocation.
+template <class T, Memory Kind = Memory::device>
+class DeviceBuffer {
+ public:
+  /// Room for `size` elements. Earlier contents survive only if no more room was needed.
+  T* take(u64 size) {
+    if (size > capacity_) {
+      memory_.reset();
+      capacity_ = 0;
+      memory_ = allocate(Kind, size * sizeof(T));
+      capacity_ = size;
+    }
+    return data();
+  }
+
+  [[nodiscard]] T* data() const { return static_cast<T*>(memory_.get()); }
+  [[nodiscard]] u64 capacity() const { return capacity_; }
+
+ private:
+  std::unique_ptr<void, Release> memory_{nullptr, Release{Kind}};
+  u64 capacity_ = 0;
+};
+
+}  // namespace bitsieve::cuda

@@ -1,0 +1,113 @@
+#include "kernels/reference/backend.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <type_traits>
+#include <vector>
+
+#include "kernels/delivery.hpp"
+
+namespace bitsieve::reference {
+namespace {
+
+template <class Key>
+void sort_keys(std::vector<Key>& keys, bool is_signed) {
+  using Signed = std::make_signed_t<Key>;
+  if (is_signed) {
+    std::sort(keys.begin(), keys.end(),
+              [](Key a, Key b) { return static_cast<Signed>(a) < static_cast<Signed>(b); });
+  } else {
+    std::sort(keys.begin(), keys.end());
+  }
+}
+
+/// Calls `visit(key, count)` for each distinct key.
+template <class Key, class Visit>
+void for_each_run(const std::vector<Key>& sorted, const Visit& visit) {
+  for (std::size_t first = 0, end = 0; first < sorted.size(); first = end) {
+    while (end < sorted.size() && sorted[end] == sorted[first]) ++end;
+    visit(sorted[first], end - first);
+  }
+}
+
+template <class Key>
+struct Result {
+  std::vector<Key> keys;
+  std::vector<u64> counts;
+};
+
+template <class Key>
+Result<Key> select_keys(std::vector<Key> keys, Selection selection, bool is_signed) {
+  sort_keys(keys, is_signed);
+  if (selection == Selection::all) return {std::move(keys), {}};
+  Result<Key> result;
+  for_each_run(keys, [&](Key key, u64 count) {
+    if (selection == Selection::once && count != 1) return;
+    if (selection == Selection::repeated && count == 1) return;
+    result.keys.push_back(key);
+    if (selection == Selection::counts) result.counts.push_back(count);
+  });
+  return result;
+}
+
+template <class Key>
+u64 select_array(const ArrayJob<Key>& job) {
+  const auto result =
+      select_keys<Key>({job.keys.begin(), job.keys.end()}, job.selection, job.is_signed);
+  std::copy(result.keys.begin(), result.keys.end(), job.out.begin());
+  std::copy(result.counts.begin(), result.counts.end(), job.counts.begin());
+  return result.keys.size();
+}
+
+class ReferenceTally final : public Tally {
+ public:
+  void add(std::span<const u64> keys) override {
+    const std::scoped_lock lock(mutex_);
+    keys_.insert(keys_.end(), keys.begin(), keys.end());
+  }
+
+  void write(const Query& query, Sink& sink) override {
+    const auto result = select_keys(std::move(keys_), query.selection, query.is_signed);
+    deliver(result.keys.size(), query, sink, [&](u64 first, auto keys, auto counts) {
+      for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = result.keys[first + i];
+      for (std::size_t i = 0; i < counts.size(); ++i) counts[i] = result.counts[first + i];
+    });
+  }
+
+  Summary summarize(bool is_signed) override {
+    sort_keys(keys_, is_signed);
+    Summary summary;
+    for_each_run(keys_, [&](u64 key, u64 count) {
+      summary.total += count;
+      summary.distinct += 1;
+      if (count > 1) summary.repeated += 1;
+      if (!summary.min) summary.min = to_integer(key, is_signed);
+      summary.max = to_integer(key, is_signed);
+    });
+    return summary;
+  }
+
+  [[nodiscard]] std::string plan() const override { return "std::sort"; }
+
+ private:
+  std::mutex mutex_;
+  std::vector<u64> keys_;
+};
+
+class ReferenceBackend final : public Backend {
+ public:
+  [[nodiscard]] std::string describe() const override { return "plain C++, for verification"; }
+  std::unique_ptr<Tally> make_tally(core::Depth /*depth*/) override {
+    return std::make_unique<ReferenceTally>();
+  }
+  u64 select(const ArrayJob<u32>& job) override { return select_array(job); }
+  u64 select(const ArrayJob<u64>& job) override { return select_array(job); }
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend() {
+  return std::make_unique<ReferenceBackend>();
+}
+
+}  // namespace bitsieve::reference

@@ -1,0 +1,85 @@
+// Parallel work whose results keep their order.
+#pragma once
+
+#include <oneapi/tbb/parallel_pipeline.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <deque>
+#include <mutex>
+#include <vector>
+
+namespace bitsieve {
+
+inline unsigned thread_count() {
+  return static_cast<unsigned>(tbb::this_task_arena::max_concurrency());
+}
+
+namespace pipeline_detail {
+
+template <tbb::filter_mode Mode, class Work>
+struct Stage {
+  Work work;
+
+  template <class Item>
+  [[nodiscard]] auto filter() const {
+    return tbb::make_filter<Item*, Item*>(Mode, [this](Item* item) {
+      work(*item);
+      return item;
+    });
+  }
+};
+
+/// Hands out the item that came back last, because its buffers are still in this core's cache.
+template <class Item>
+class Recycler {
+ public:
+  Item* take() {
+    const std::scoped_lock lock(mutex_);
+    if (idle_.empty()) return &items_.emplace_back();
+    Item* item = idle_.back();
+    idle_.pop_back();
+    return item;
+  }
+
+  void give_back(Item* item) {
+    const std::scoped_lock lock(mutex_);
+    idle_.push_back(item);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::deque<Item> items_;
+  std::vector<Item*> idle_;
+};
+
+}  // namespace pipeline_detail
+
+template <class Work>
+auto in_parallel(Work work) {
+  return pipeline_detail::Stage<tbb::filter_mode::parallel, Work>{work};
+}
+
+template <class Work>
+auto in_order(Work work) {
+  return pipeline_detail::Stage<tbb::filter_mode::serial_in_order, Work>{work};
+}
+
+/// Passes items through the stages for as long as `load` fills one and returns true. Items are
+/// reused, so their buffers are allocated once.
+template <class Item, class Load, class... Stages>
+void run_pipeline(Load load, const Stages&... stages) {
+  pipeline_detail::Recycler<Item> items;
+  const auto source =
+      tbb::make_filter<void, Item*>(tbb::filter_mode::serial_in_order, [&](tbb::flow_control& flow) {
+        Item* item = items.take();
+        if (!load(*item)) flow.stop();
+        return item;
+      });
+  const auto sink = tbb::make_filter<Item*, void>(tbb::filter_mode::parallel,
+                                                  [&](Item* item) { items.give_back(item); });
+  // Spare items let a thread run ahead of one that is held up in an ordered stage.
+  const std::size_t live_items = 2 * std::size_t{thread_count()};
+  tbb::parallel_pipeline(live_items, (source & ... & stages.template filter<Item>()) & sink);
+}
+
+}  // namespace bitsieve
