@@ -102,8 +102,11 @@ template <class Key>
 Window<Key> place_window(core::Range<Key> bulk, unsigned shift, u64 least_slices) {
   const u64 busy = (bulk.reach >> shift) + 2;
   const u64 circle_reach = std::numeric_limits<Key>::max() >> shift;
-  const u64 slices = std::min(std::max(2 * busy, least_slices) - 1, circle_reach) + 1;
-  const u64 margin = slices > busy ? (slices - busy) / 2 : 0;
+  const u64 slices = std::max(2 * busy, least_slices);
+  if (circle_reach < 8 * slices && circle_reach < 2 * max_busy_slices) {
+    return {0, shift, static_cast<u32>(circle_reach + 1)};  // no key can stray, so none is checked
+  }
+  const u64 margin = (slices - busy) / 2;
   return {static_cast<Key>(((bulk.first >> shift) - margin) << shift), shift,
           static_cast<u32>(slices)};
 }

@@ -17,6 +17,7 @@ struct Window {
   unsigned shift = 0;
   u32 slices = 0;
 
+  [[nodiscard]] bool is_whole_circle() const { return base == 0 && slice_of(~Key{0}) < slices; }
   [[nodiscard]] Key slice_of(Key key) const { return static_cast<Key>(key - base) >> shift; }
   [[nodiscard]] Key slice_start(u32 slice) const { return base + (Key{slice} << shift); }
 };

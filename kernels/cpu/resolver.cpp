@@ -107,7 +107,7 @@ std::span<u64> Resolver::zeroed_words(u64 count) {
 Runs Resolver::to_runs(const Bitmap& bitmap) {
   const u64 size = plane_ops().count_bits(bitmap.seen);
   const Runs runs{run_keys_.take(size), run_counts_.take(size)};
-  mark_ops<u64>().extract(bitmap.seen, start_, nullptr, runs.keys);
+  mark_ops<u64>().extract(bitmap.seen, start_, nullptr, runs.keys.data());
   if (bitmap.extras.empty()) {
     std::fill(runs.counts.begin(), runs.counts.end(), 1);
   } else {
@@ -170,7 +170,7 @@ template <class Key>
 void Resolver::write(std::span<Key> keys, std::span<u64> counts) const {
   if (const auto* bitmap = std::get_if<Bitmap>(&result_)) {
     const u32* extras = bitmap->extras.empty() ? nullptr : bitmap->extras.data();
-    mark_ops<Key>().extract(bitmap->seen, static_cast<Key>(start_), extras, keys);
+    mark_ops<Key>().extract(bitmap->seen, static_cast<Key>(start_), extras, keys.data());
   } else if (const auto* narrow = std::get_if<Sorted<u32>>(&result_)) {
     restore_keys(narrow->offsets, start_, keys.data());
   } else if (const auto* wide = std::get_if<Sorted<u64>>(&result_)) {

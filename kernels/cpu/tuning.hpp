@@ -13,7 +13,7 @@ inline constexpr std::size_t block_bytes = 4096;
 
 /// Keys gather in a line of this size before they leave the cache. Each flush is a mispredicted
 /// branch, which costs more than lines that overflow from L1 into L2.
-inline constexpr std::size_t line_bytes = 512;
+inline constexpr std::size_t line_bytes = 1024;
 
 /// With more busy slices than this, their lines overflow L2 as well.
 inline constexpr u32 max_busy_slices = 2048;
@@ -34,7 +34,7 @@ struct Tuning {
   /// On one thread, VQSort alone beats a partition of sparse keys until they outgrow the L3 cache.
   u64 cached_array_bytes = u64{32} << 20;
   /// The size of slice that a partition aims for.
-  u64 slice_bytes = u64{1} << 20;
+  u64 slice_bytes = u64{1} << 19;
   /// A slice with more keys than this is partitioned again.
   u64 max_slice_keys = u64{1} << 21;
   /// A stream is planned once it has brought this many keys,

@@ -13,11 +13,10 @@
 #include <span>
 
 #include "kernels/core/portable.hpp"
+#include "kernels/support/compress-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bitsieve::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 /// How far `bit_positions` may write past its last result.
 inline constexpr std::size_t bit_positions_slack = 64;
@@ -34,7 +33,7 @@ HWY_INLINE std::size_t bit_positions(std::span<const u64> words, u16* HWY_RESTRI
   auto base = hn::Zero(thirty_two);
 #pragma GCC unroll 4
   for (const u64 word : words) {
-    const auto found = hn::Compress(lanes, hn::Mask512<u8>{word});
+    const auto found = compress(lanes, hn::Mask512<u8>{word});
     const auto lower = hn::LowerHalf(found);
     const u32 count = core::popcount(word);
     hn::StoreU(hn::PromoteTo(sixteen, hn::LowerHalf(lower)) + hn::LowerHalf(base), sixteen, next);

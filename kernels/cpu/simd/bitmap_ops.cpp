@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "kernels/core/bitmap.hpp"
 #include "kernels/support/dispatch.hpp"
@@ -17,9 +18,6 @@ HWY_BEFORE_NAMESPACE();
 namespace bitsieve::cpu::HWY_NAMESPACE {
 namespace {
 
-using bitsieve::HWY_NAMESPACE::bit_positions;
-using bitsieve::HWY_NAMESPACE::bit_positions_slack;
-
 template <class Key>
 void mark(Blocks<Key> keys, Key first, u64* seen) {
   for_each_key(keys, [=](Key key) HWY_ATTR {
@@ -28,18 +26,35 @@ void mark(Blocks<Key> keys, Key first, u64* seen) {
   });
 }
 
-template <class Key>
-HWY_INLINE u32* mark_block_and_list(Block<Key> block, const Key* prefetched, Key first, u64* seen,
+/// Only the update of the bitmap goes key by key. It notes each word as it was, in 32 bits to
+/// match the offsets, and vectors pick out the repeats afterwards.
+HWY_INLINE u32* mark_block_and_list(Block<u32> block, const u32* prefetched, u32 first, u64* seen,
                                     u32* repeats) {
-  for_each_key(block, prefetched, [&](Key key) HWY_ATTR {
-    const Key offset = key - first;
-    u64& word = seen[core::word_of<u64>(offset)];
-    const u64 before = word;
-    word = before | core::bit_of<u64>(offset);
-    *repeats = static_cast<u32>(offset);
-    repeats += word == before;
+  using Word [[gnu::may_alias]] = u32;
+  auto* words = reinterpret_cast<Word*>(seen);
+  std::array<u32, block_keys<u32>> before;
+  u32* noted = before.data();
+  for_each_key(block, prefetched, [&](u32 key) HWY_ATTR {
+    const u32 offset = key - first;
+    const u32 word = words[core::word_of<u32>(offset)];
+    words[core::word_of<u32>(offset)] = word | core::bit_of<u32>(offset);
+    *noted++ = word;
+  });
+  for_each_vector<u32>(block.size(), [&](auto d, std::size_t i) HWY_ATTR {
+    const auto offsets = hn::Sub(hn::LoadU(d, block.data() + i), hn::Set(d, first));
+    const auto bits = hn::Shr(hn::LoadU(d, before.data() + i), hn::And(offsets, hn::Set(d, 31)));
+    repeats = append_kept(d, offsets, hn::TestBit(bits, hn::Set(d, 1)), repeats);
   });
   return repeats;
+}
+
+/// An offset into a bitmap needs only the lower half of its key.
+HWY_INLINE u32* mark_block_and_list(Block<u64> block, const u64* prefetched, u64 first, u64* seen,
+                                    u32* repeats) {
+  std::array<u32, block_keys<u64>> halves;
+  prefetch(prefetched, block.size());
+  std::copy(block.begin(), block.end(), halves.begin());
+  return mark_block_and_list({halves.data(), block.size()}, halves.data(), static_cast<u32>(first), seen, repeats);
 }
 
 template <class Key>
@@ -83,79 +98,66 @@ void count_repeats(std::span<const u64> plane, std::span<const u32> repeats, u32
 }
 
 template <class Key>
-HWY_INLINE void add_base(std::span<const u16> positions, Key base, Key* HWY_RESTRICT out) {
+HWY_INLINE Key* add_base(std::span<const u16> positions, Key base, Key* HWY_RESTRICT out) {
   for (std::size_t i = 0; i < positions.size(); ++i) out[i] = base + positions[i];
+  // Stores retire in order, so one that waits for memory holds up the next step's as well.
+  prefetch(out + 2 * positions.size(), positions.size());
+  return out + positions.size();
 }
 
-template <class D>
-HWY_INLINE auto load_extras(D d, const u32* extras) {
-  if constexpr (sizeof(hn::TFromD<D>) == sizeof(u32)) {
-    return hn::LoadU(d, extras);
-  } else {
-    return hn::PromoteTo(d, hn::LoadU(hn::Rebind<u32, D>(), extras));
-  }
-}
-
-/// Writes each key `1 + extras[i]` times. Nearly all have one copy or two, so each key goes into
-/// two lanes, and the second is dropped where it has no extra.
-template <class Key>
-HWY_INLINE Key* repeat_keys(std::span<const Key> keys, const u32* extras, Key* out, const Key* end) {
-  const hn::ScalableTag<Key> d;
-  const std::size_t lanes = hn::Lanes(d);
-  const auto one = hn::Set(d, 1);
-  const auto is_second = hn::And(hn::Iota(d, 0), one);
-  const auto lower = hn::IndicesFromVec(d, hn::ShiftRight<1>(hn::Iota(d, 0)));
-  const auto upper = hn::IndicesFromVec(d, hn::ShiftRight<1>(hn::Iota(d, static_cast<Key>(lanes))));
-
+/// Writes each position `1 + extras[i]` times, and may write one vector too many. Nearly all have
+/// one copy or two, so each goes into two lanes, and the second is dropped where it has no extra.
+HWY_INLINE void repeat_positions(std::span<const u16> positions, const u32* extras, u16* out) {
+  const hn::ScalableTag<u16> d16;
   const auto write_one_by_one = [&](std::size_t from, std::size_t to) HWY_ATTR {
     for (std::size_t i = from; i < to; ++i) {
-      if (HWY_LIKELY(extras[i] < lanes && out + lanes <= end)) {
-        hn::StoreU(hn::Set(d, keys[i]), d, out);
-      } else {
-        std::fill_n(out, extras[i] + 1, keys[i]);
+      for (std::size_t copy = 0; copy <= extras[i]; copy += hn::Lanes(d16)) {
+        hn::StoreU(hn::Set(d16, positions[i]), d16, out + copy);
       }
-      out += extras[i] + 1;
+      out += 1 + extras[i];
     }
   };
-
   std::size_t i = 0;
-  for (; lanes > 1 && i + lanes <= keys.size() && out + 2 * lanes <= end; i += lanes) {
-    const auto extra = load_extras(d, extras + i);
-    if (HWY_UNLIKELY(!hn::AllFalse(d, hn::Gt(extra, one)))) {
-      write_one_by_one(i, i + lanes);
+#if HWY_TARGET != HWY_SCALAR
+  const hn::ScalableTag<u32> d32;
+  const auto one = hn::Set(d32, 1);
+  for (; i + hn::Lanes(d32) <= positions.size(); i += hn::Lanes(d32)) {
+    const auto extra = hn::LoadU(d32, extras + i);
+    if (HWY_UNLIKELY(!hn::AllFalse(d32, hn::Gt(extra, one)))) {
+      write_one_by_one(i, i + hn::Lanes(d32));
       continue;
     }
-    const auto values = hn::LoadU(d, keys.data() + i);
-    const auto write_half = [&](auto half) HWY_ATTR {
-      const auto keep = hn::Not(hn::Gt(is_second, hn::TableLookupLanes(extra, half)));
-      hn::StoreU(hn::Compress(hn::TableLookupLanes(values, half), keep), d, out);
-      out += hn::CountTrue(d, keep);
-    };
-    write_half(lower);
-    write_half(upper);
+    const auto single = hn::PromoteTo(d32, hn::LoadU(hn::Half<decltype(d16)>(), positions.data() + i));
+    const auto doubled = hn::BitCast(d16, hn::Or(single, hn::ShiftLeft<16>(single)));
+    const auto keep = hn::TestBit(hn::BitCast(d16, hn::Or(one, hn::ShiftLeft<16>(extra))), hn::Set(d16, 1));
+    out = append_kept(d16, doubled, keep, out);
   }
-  write_one_by_one(i, keys.size());
-  return out;
+#endif
+  write_one_by_one(i, positions.size());
 }
 
 template <class Key>
-void extract(std::span<const u64> plane, Key first, const u32* extras, std::span<Key> out) {
-  constexpr std::size_t step_words = 128;  // a step's positions and keys stay in L1
-  std::array<u16, step_words * 64 + bit_positions_slack> positions;
-  std::array<Key, step_words * 64> keys;
-  Key* next = out.data();
+void extract(std::span<const u64> plane, Key first, const u32* extras, Key* out) {
+  constexpr std::size_t step_words = 64;  // a step's positions stay in L1
+  constexpr std::size_t room = step_words * 64;
+  std::array<u16, room + bit_positions_slack> positions;
+  std::array<u16, 2 * room + HWY_MAX_BYTES> repeated;
   for (std::size_t word = 0; word < plane.size(); word += step_words) {
     const auto words = plane.subspan(word, std::min(step_words, plane.size() - word));
-    const std::size_t count = bit_positions(words, positions.data());
+    const std::span<const u16> found(positions.data(), bit_positions(words, positions.data()));
     const auto base = static_cast<Key>(first + word * 64);
     if (extras == nullptr) {
-      add_base<Key>({positions.data(), count}, base, next);
-      next += count;
-    } else {
-      add_base<Key>({positions.data(), count}, base, keys.data());
-      next = repeat_keys<Key>({keys.data(), count}, extras, next, out.data() + out.size());
-      extras += count;
+      out = add_base(found, base, out);
+      continue;
     }
+    const std::size_t copies = found.size() + std::accumulate(extras, extras + found.size(), u32{0});
+    if (copies <= 2 * room) {
+      repeat_positions(found, extras, repeated.data());
+      out = add_base<Key>({repeated.data(), copies}, base, out);
+    } else {
+      for (std::size_t i = 0; i < found.size(); ++i) out = std::fill_n(out, 1 + extras[i], base + found[i]);
+    }
+    extras += found.size();
   }
 }
 

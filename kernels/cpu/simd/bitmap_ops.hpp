@@ -15,8 +15,8 @@ struct MarkOps {
   /// Also lists the offset of each key whose bit was set already, and returns how many.
   std::size_t (*mark_and_list)(Blocks<Key> keys, Key first, u64* seen, u32* repeats);
   /// Writes the key of each set bit. If there are `extras`, the `i`th is followed by `extras[i]`
-  /// more copies. `out` has exactly the size of the result.
-  void (*extract)(std::span<const u64> plane, Key first, const u32* extras, std::span<Key> out);
+  /// more copies.
+  void (*extract)(std::span<const u64> plane, Key first, const u32* extras, Key* out);
 };
 
 struct PlaneOps {

@@ -9,11 +9,12 @@
 #include <hwy/highway.h>
 
 #include "kernels/cpu/block_pool.hpp"
+#include "kernels/support/compress-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bitsieve::cpu::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
+using namespace bitsieve::HWY_NAMESPACE;
 
 /// The block to prefetch while working on block `index`; the hardware cannot guess it.
 template <class Key>
@@ -21,6 +22,11 @@ HWY_INLINE const Key* block_after(Blocks<Key> blocks, std::size_t index) {
   const Block<Key> block = blocks[index];
   const bool usable = index + 1 < blocks.size() && blocks[index + 1].size() >= block.size();
   return usable ? blocks[index + 1].data() : block.data();
+}
+
+template <class Key>
+HWY_INLINE void prefetch(const Key* keys, std::size_t count) {
+  for (std::size_t i = 0; i < count; i += 64 / sizeof(Key)) __builtin_prefetch(keys + i);
 }
 
 /// Calls `visit(key)` for each key, unrolled a cache line at a time.
@@ -41,6 +47,15 @@ HWY_INLINE void for_each_key(Blocks<Key> blocks, const Visit& visit) {
   for (std::size_t i = 0; i < blocks.size(); ++i) {
     for_each_key(blocks[i], block_after(blocks, i), visit);
   }
+}
+
+/// Calls `visit(d, i)` for whole vectors of `size` lanes, and then for single lanes.
+template <class Lane, class Visit>
+HWY_INLINE void for_each_vector(std::size_t size, const Visit& visit) {
+  const hn::ScalableTag<Lane> d;
+  std::size_t i = 0;
+  for (; i + hn::Lanes(d) <= size; i += hn::Lanes(d)) visit(d, i);
+  for (; i < size; ++i) visit(hn::CappedTag<Lane, 1>(), i);
 }
 
 }  // namespace bitsieve::cpu::HWY_NAMESPACE

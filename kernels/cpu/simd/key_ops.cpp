@@ -17,18 +17,10 @@ namespace {
 // The plain loops here are left to the compiler, which vectorises them for each instruction set.
 
 template <class Key>
-HWY_INLINE void prefetch_next(Blocks<Key> blocks, std::size_t index) {
-  const Key* next = block_after(blocks, index);
-  for (std::size_t i = 0; i < blocks[index].size(); i += 64 / sizeof(Key)) {
-    __builtin_prefetch(next + i);
-  }
-}
-
-template <class Key>
 core::Bounds<Key> bounds(Blocks<Key> keys, Key origin) {
   core::Bounds<Key> found;
   for (std::size_t i = 0; i < keys.size(); ++i) {
-    prefetch_next(keys, i);
+    prefetch(block_after(keys, i), keys[i].size());
     for (const Key key : keys[i]) found.include(static_cast<Key>(key - origin));
   }
   return found;
@@ -54,7 +46,7 @@ void restore(std::span<const Offset> offsets, Key first, Key* HWY_RESTRICT keys)
 template <class Key>
 void gather(Blocks<Key> keys, Key first, Key* offsets) {
   for (std::size_t i = 0; i < keys.size(); ++i) {
-    prefetch_next(keys, i);
+    prefetch(block_after(keys, i), keys[i].size());
     restore<Key, Key>(keys[i], -first, offsets);
     offsets += keys[i].size();
   }
@@ -81,20 +73,14 @@ std::size_t count_equal(Block<Key> keys, std::span<const Key> wanted, u64* count
 
 template <class Key>
 std::size_t copy_others(Block<Key> keys, std::span<const Key> wanted, Key* others) {
-  const hn::ScalableTag<Key> d;
-  std::size_t size = 0;
-  std::size_t i = 0;
-  for (; i + hn::Lanes(d) <= keys.size(); i += hn::Lanes(d)) {
+  Key* end = others;
+  for_each_vector<Key>(keys.size(), [&](auto d, std::size_t i) HWY_ATTR {
     const auto values = hn::LoadU(d, keys.data() + i);
     auto other = hn::Eq(values, values);
     for (const Key key : wanted) other = hn::AndNot(hn::Eq(values, hn::Set(d, key)), other);
-    hn::StoreU(hn::Compress(values, other), d, others + size);
-    size += hn::CountTrue(d, other);
-  }
-  for (; i < keys.size(); ++i) {
-    if (std::find(wanted.begin(), wanted.end(), keys[i]) == wanted.end()) others[size++] = keys[i];
-  }
-  return size;
+    end = append_kept(d, values, other, end);
+  });
+  return static_cast<std::size_t>(end - others);
 }
 
 template <class Key>

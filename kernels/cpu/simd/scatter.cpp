@@ -27,19 +27,22 @@ HWY_NOINLINE void flush_line(Scatter<Key, Stored>& scatter, u32 slice, const Sto
 }
 
 template <class Key, class Stored>
-void deal(Scatter<Key, Stored>& scatter, Window<Key> window, Blocks<Key> keys, Stored* lines,
-          u32* next_slot) {
+void deal(Scatter<Key, Stored>& scatter, Window<Key> window, Blocks<Key> keys, Stored** cursors) {
+  const auto put = [&](Key key, std::size_t slice) HWY_ATTR {
+    Stored* cursor = cursors[slice];
+    *cursor++ = static_cast<Stored>(key);
+    cursors[slice] = cursor;
+    if (HWY_UNLIKELY(keys_before(cursor) == 0)) {
+      cursors[slice] = cursor - line_keys<Stored>;
+      flush_line(scatter, static_cast<u32>(slice), cursors[slice]);
+    }
+  };
+  if (window.is_whole_circle()) {
+    return for_each_key(keys, [&](Key key) HWY_ATTR { put(key, key >> window.shift); });
+  }
   for_each_key(keys, [&](Key key) HWY_ATTR {
     const Key slice = window.slice_of(key);
-    if (HWY_UNLIKELY(slice >= window.slices)) return scatter.add_stray(key);
-    u32 slot = next_slot[slice];
-    lines[slot++] = static_cast<Stored>(key);
-    next_slot[slice] = slot;
-    if (HWY_UNLIKELY(slot % line_keys<Stored> == 0)) {
-      slot -= line_keys<Stored>;
-      next_slot[slice] = slot;
-      flush_line(scatter, static_cast<u32>(slice), lines + slot);
-    }
+    HWY_LIKELY(slice < window.slices) ? put(key, slice) : scatter.add_stray(key);
   });
 }
 
@@ -61,16 +64,18 @@ template <class Key, class Stored>
 Scatter<Key, Stored>::Scatter(const Window<Key>& window, BlockPool& pool)
     : window_(window),
       stock_(pool),
-      lines_(window.slices * line_keys<Stored>),
-      next_slot_(window.slices),
+      lines_((window.slices + 1) * line_keys<Stored>),
+      cursors_(window.slices),
       open_(window.slices) {
-  for (u32 slice = 0; slice < window.slices; ++slice) next_slot_[slice] = slice * line_keys<Stored>;
+  // Lines are aligned to their size, so that a cursor alone shows how full its line is.
+  Stored* first = lines_.data() + (line_keys<Stored> - keys_before(lines_.data()));
+  for (u32 slice = 0; slice < window.slices; ++slice) cursors_[slice] = first + slice * line_keys<Stored>;
 }
 
 template <class Key, class Stored>
 void Scatter<Key, Stored>::add(Blocks<Key> keys) {
-  using Deal = void (*)(Scatter&, Window<Key>, Blocks<Key>, Stored*, u32*);
-  best<Deal>()(*this, window_, keys, lines_.data(), next_slot_.data());
+  using Deal = void (*)(Scatter&, Window<Key>, Blocks<Key>, Stored**);
+  best<Deal>()(*this, window_, keys, cursors_.data());
 }
 
 template <class Key, class Stored>
@@ -82,9 +87,9 @@ auto Scatter<Key, Stored>::take_filled() -> std::vector<Filled> {
 template <class Key, class Stored>
 void Scatter<Key, Stored>::finish() {
   for (u32 slice = 0; slice < window_.slices; ++slice) {
-    const u32 waiting = next_slot_[slice] % line_keys<Stored>;
+    const u32 waiting = keys_before(cursors_[slice]);
     if (waiting > 0) {
-      std::copy_n(lines_.data() + slice * line_keys<Stored>, waiting, claim(slice, waiting));
+      std::copy_n(cursors_[slice] - waiting, waiting, claim(slice, waiting));
     }
     if (!open_[slice].empty()) filled_.push_back({slice, open_[slice]});
   }

@@ -11,6 +11,12 @@ namespace bitsieve::cpu {
 template <class Stored>
 inline constexpr u32 line_keys = line_bytes / sizeof(Stored);
 
+/// How many keys of its line lie before a place.
+template <class Stored>
+u32 keys_before(const Stored* place) {
+  return reinterpret_cast<std::uintptr_t>(place) % line_bytes / sizeof(Stored);
+}
+
 /// Deals keys into the slices of a window. Each slice has a line of keys in cache, which is
 /// streamed to a block when full, so that memory sees only whole cache lines and no reads.
 /// `Stored` is narrower than `Key` where a slice's keys share their upper half.
@@ -42,7 +48,7 @@ class Scatter {
   Window<Key> window_;
   BlockStock stock_;
   Buffer<Stored> lines_;
-  std::vector<u32> next_slot_;  ///< for each slice, an index into `lines_`
+  std::vector<Stored*> cursors_;  ///< for each slice, the next free place in its line
   std::vector<std::span<Stored>> open_;
   std::vector<Filled> filled_;
   std::vector<Block<Key>> strays_;
