@@ -3,9 +3,9 @@ bitsieve_layer(support SOURCES support/buffer.cpp USES TBB::tbb)
 bitsieve_layer(reference SOURCES reference/backend.cpp USES bitsieve_support)
 
 bitsieve_layer(cpu
-  SOURCES cpu/array_select.cpp cpu/backend.cpp cpu/block_pool.cpp cpu/cells.cpp cpu/job.cpp
+  SOURCES cpu/array_select.cpp cpu/backend.cpp cpu/block_pool.cpp cpu/cells.cpp cpu/hot_counter.cpp cpu/job.cpp cpu/sample.cpp cpu/simd/hot_ops.cpp
           cpu/layout.cpp cpu/partition.cpp cpu/resolver.cpp cpu/sorted.cpp cpu/split.cpp
-          cpu/stream_tally.cpp cpu/simd/bitmap_ops.cpp cpu/simd/key_ops.cpp cpu/simd/scatter.cpp
+          cpu/stream_tally.cpp cpu/simd/mark_ops.cpp cpu/simd/plane_ops.cpp cpu/simd/key_ops.cpp cpu/simd/scatter.cpp
   USES bitsieve_support fmt::fmt hwy::hwy hwy::hwy_contrib)
 
 # tests/simt compiles these same files for the CPU.

@@ -104,7 +104,7 @@ u64 select_array(const ArrayJob<Key>& array, const Tuning& tuning) {
 
   const Layout<Key> layout = plan_layout<Key>(bag.blocks, bag.size, tuning);
   const bool sparse = layout.bulk.reach / tuning.limits.bitmap_values_per_key >= bag.size;
-  if (sparse && layout.hot_keys.empty() && thread_count() == 1 &&
+  if (sparse && layout.hot.empty() && thread_count() == 1 &&
       array.keys.size_bytes() <= tuning.cached_array_bytes) {
     return sort_whole(array);
   }

@@ -20,6 +20,14 @@ using Block = std::span<const Key>;
 template <class Key>
 using Blocks = std::span<const Block<Key>>;
 
+/// The block to prefetch while working on block `index`; the hardware cannot guess it.
+template <class Key>
+const Key* block_after(Blocks<Key> blocks, std::size_t index) {
+  const Block<Key> block = blocks[index];
+  const bool usable = index + 1 < blocks.size() && blocks[index + 1].size() >= block.size();
+  return usable ? blocks[index + 1].data() : block.data();
+}
+
 /// Owns all the bulk memory of one job, on huge pages, and reuses the blocks that are released.
 class BlockPool {
  public:

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/cpu/simd/bitmap_ops.hpp"
+#include "kernels/cpu/simd/mark_ops.hpp"
 #include "kernels/cpu/simd/key_ops.hpp"
 
 namespace bitsieve::cpu {

@@ -10,11 +10,11 @@ namespace bitsieve::cpu {
 std::string Census::describe() const {
   constexpr std::array names{"bitmap", "counters", "library sort"};
   std::vector<std::string> steps;
-  if (hot_keys_ > 0) steps.push_back(fmt::format("counters for hot keys ({})", hot_keys_.load()));
+  if (hot_keys_) steps.emplace_back("counters for hot keys");
   for (std::size_t method = 0; method < names.size(); ++method) {
     const u64 slices = pieces_.at(method);
     if (slices == 0) continue;
-    steps.push_back(partitions_ == 0
+    steps.push_back(!partitioned_
                         ? fmt::format("direct {}", names.at(method))
                         : fmt::format("partitioned {} (slices: {})", names.at(method), slices));
   }

@@ -11,17 +11,15 @@ namespace bitsieve::cpu {
 /// What the planner chose, for `--stats`.
 class Census {
  public:
-  void note_partition(std::size_t hot_keys) {
-    ++partitions_;
-    hot_keys_ += hot_keys;
-  }
+  void note_partition() { partitioned_ = true; }
+  void note_hot_keys() { hot_keys_ = true; }
   void note_piece(core::Method method) { ++pieces_.at(static_cast<std::size_t>(method)); }
 
   [[nodiscard]] std::string describe() const;
 
  private:
-  std::atomic<u64> partitions_ = 0;
-  std::atomic<u64> hot_keys_ = 0;
+  std::atomic<bool> partitioned_ = false;
+  std::atomic<bool> hot_keys_ = false;
   std::array<std::atomic<u64>, 3> pieces_{};
 };
 

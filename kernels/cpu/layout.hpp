@@ -2,10 +2,9 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "kernels/core/range.hpp"
-#include "kernels/cpu/block_pool.hpp"
+#include "kernels/cpu/sample.hpp"
 
 namespace bitsieve::cpu {
 
@@ -24,11 +23,9 @@ struct Window {
 
 template <class Key>
 struct Layout {
-  /// Where nearly all the keys lie, far outliers left aside.
   core::Range<Key> bulk;
   Window<Key> window;
-  /// Keys so frequent that counting them beats storing them, the most frequent first.
-  std::vector<Key> hot_keys;
+  Hot<Key> hot;
 };
 
 /// `total` is absent for a stream, of which `keys` are only the first.

@@ -9,7 +9,7 @@
 #include <mutex>
 #include <optional>
 
-#include "kernels/cpu/hot_keys.hpp"
+#include "kernels/cpu/hot_counter.hpp"
 #include "kernels/cpu/simd/scatter.hpp"
 
 namespace bitsieve::cpu {
@@ -39,16 +39,17 @@ class SlicedKeys final : public Partition<Key> {
       const u64 cell_bytes = Cells::words_for(reach, job.depth) * sizeof(u64);
       fold_keys_ = cell_bytes / sizeof(Stored) / (job.depth == core::Depth::count ? 1 : 2);
     }
-    job.census.note_partition(layout.hot_keys.size());
+    job.census.note_partition();
+    if (!layout.hot.empty()) job.census.note_hot_keys();
   }
 
   void add(Blocks<Key> keys) override {
     Lane& lane = lanes_.local();
-    if (lane.hot.empty()) {
+    if (layout_.hot.empty()) {
       lane.scatter.add(keys);
     } else {
-      for (const Block<Key> block : keys) {
-        const Block<Key> others = lane.hot.filter(block);
+      for (std::size_t i = 0; i < keys.size(); ++i) {
+        const Block<Key> others = lane.hot.filter(keys, i);
         lane.scatter.add({&others, 1});
       }
     }
@@ -58,7 +59,7 @@ class SlicedKeys final : public Partition<Key> {
   std::vector<Piece> close(const Bag<Key>& whole) override {
     std::vector<Run<Key>> surplus = whole.surplus;
     for (Lane& lane : lanes_) {
-      return_hot_keys(lane, surplus);
+      lane.scatter.add(cut_into_blocks<Key>(lane.hot.settle(job_.depth, surplus)));
       lane.scatter.finish();
       hand_over(lane);
     }
@@ -92,9 +93,9 @@ class SlicedKeys final : public Partition<Key> {
  private:
   struct Lane {
     Lane(const Layout<Key>& layout, BlockPool& pool)
-        : scatter(layout.window, pool), hot(layout.hot_keys) {}
+        : scatter(layout.window, pool), hot(layout.hot) {}
     Scatter<Key, Stored> scatter;
-    HotKeys<Key> hot;
+    HotCounter<Key> hot;
   };
 
   void hand_over(Lane& lane) {
@@ -117,16 +118,6 @@ class SlicedKeys final : public Partition<Key> {
     job_.pool.release<Stored>(bag.blocks);
     bag.blocks.clear();
     bag.size = 0;
-  }
-
-  /// Two copies of a hot key tell a bitmap all that it can know; the rest are only a number.
-  void return_hot_keys(Lane& lane, std::vector<Run<Key>>& surplus) {
-    for (const auto [key, count] : lane.hot.runs()) {
-      const std::array<Key, 2> twice{key, key};
-      const Block<Key> copies(twice.data(), std::min<u64>(count, 2));
-      lane.scatter.add({&copies, 1});
-      if (count > 2 && job_.depth == core::Depth::count) surplus.push_back({key, count - 2});
-    }
   }
 
   template <class SideOf>

@@ -4,7 +4,9 @@
 #include <limits>
 #include <numeric>
 
-#include "kernels/cpu/simd/bitmap_ops.hpp"
+#include "kernels/cpu/hot_counter.hpp"
+#include "kernels/cpu/simd/mark_ops.hpp"
+#include "kernels/cpu/simd/plane_ops.hpp"
 #include "kernels/cpu/simd/key_ops.hpp"
 #include "kernels/cpu/sorted.hpp"
 
@@ -46,16 +48,52 @@ void Resolver::load_form(const Cells& cells, Job& /*job*/) {
 
 template <class Key>
 void Resolver::load_form(const Bag<Key>& bag, Job& job) {
-  core::Range<Key> range = bag.range;
-  const auto choose = [&] {
+  const std::optional<Bag<Key>> thinned = thin_out(bag, job);
+  put_in_order(thinned ? *thinned : bag, job);
+}
+
+/// A key too rare to stand out among all the keys can still fill much of its own slice. Returns the
+/// bag with the copies of such keys turned into surplus, if it has any.
+template <class Key>
+std::optional<Bag<Key>> Resolver::thin_out(const Bag<Key>& bag, Job& job) {
+  constexpr std::size_t glance_keys = 128;
+  constexpr u64 keys_per_draw = 32;
+  const bool suits_cells = core::choose_method(bag.size, bag.range.reach, job.depth, job.tuning.limits) == job.cell_method();
+  if (suits_cells || bag.size < job.tuning.thinned_keys) return std::nullopt;
+  if (Sample<Key>::front(bag.blocks, glance_keys).repeats() < 2) return std::nullopt;
+  const Hot<Key> hot = Sample<Key>::front(bag.blocks, bag.size / keys_per_draw).hot(bag.size, job.tuning);
+  if (hot.empty()) return std::nullopt;
+
+  job.census.note_hot_keys();
+  HotCounter<Key> counter(hot);
+  Key* const kept = scratch<Key>().thinned.take(bag.size).data();
+  Key* end = kept;
+  for (std::size_t i = 0; i < bag.blocks.size(); ++i) {
+    const Block<Key> others = counter.filter(bag.blocks, i);
+    end = std::copy(others.begin(), others.end(), end);
+  }
+  Bag<Key> thinned{.range = bag.range, .upper = bag.upper, .surplus = bag.surplus};
+  const std::vector<Key> copies = counter.settle(job.depth, thinned.surplus);
+  end = std::copy(copies.begin(), copies.end(), end);
+  for (const Block<Key> block : cut_into_blocks<Key>({kept, end})) thinned.add(block);
+  return thinned;
+}
+
+template <class Key>
+void Resolver::put_in_order(const Bag<Key>& bag, Job& job) {
+  const auto method_for = [&](core::Range<Key> range) {
     const bool extras_fit = bag.size <= std::numeric_limits<u32>::max();
     return extras_fit ? core::choose_method(bag.size, range.reach, job.depth, job.tuning.limits)
                       : core::Method::library_sort;
   };
-  if (choose() == core::Method::library_sort) {  // the keys may huddle in a corner of the slice
-    range = key_ops<Key>().bounds(bag.blocks, range.first).range(range.first);
-  }
-  const core::Method method = choose();
+  const auto range_of = [&](Blocks<Key> blocks) {
+    return key_ops<Key>().bounds(blocks, bag.range.first).range(bag.range.first);
+  };
+  // The keys may huddle in a corner of a sparse slice. One block is enough to rule that out.
+  const bool may_huddle = method_for(bag.range) == core::Method::library_sort &&
+                          method_for(range_of({bag.blocks.data(), 1})) != core::Method::library_sort;
+  const core::Range<Key> range = may_huddle ? range_of(bag.blocks) : bag.range;
+  const core::Method method = method_for(range);
   job.census.note_piece(method);
   start_ = bag.upper + range.first;
 
@@ -67,7 +105,7 @@ void Resolver::load_form(const Bag<Key>& bag, Job& job) {
   if (method == core::Method::bitmap) {
     loaded_ = mark_with_extras(bag, range);
   } else {
-    const std::span<Key> offsets = scratch<Key>()[0].take(bag.size);
+    const std::span<Key> offsets = scratch<Key>().loaded.take(bag.size);
     key_ops<Key>().gather(bag.blocks, range.first, offsets.data());
     library_sort(offsets, false);
     loaded_ = Sorted<Key>{offsets};
@@ -86,12 +124,12 @@ void Resolver::load_form(const Bag<Key>& bag, Job& job) {
 template <class Key>
 Bitmap Resolver::mark_with_extras(const Bag<Key>& bag, core::Range<Key> range) {
   const std::span<u64> seen = zeroed_words(Cells::words_for(range.reach, core::Depth::seen));
-  u32* repeats = scratch<u32>()[1].take(bag.size).data();
+  u32* repeats = scratch<u32>().derived.take(bag.size).data();
   const std::size_t repeat_count =
       mark_ops<Key>().mark_and_list(bag.blocks, range.first, seen.data(), repeats);
   if (repeat_count == 0) return {seen};
 
-  const std::span<u32> extras = scratch<u32>()[0].take(bag.size - repeat_count);
+  const std::span<u32> extras = scratch<u32>().loaded.take(bag.size - repeat_count);
   std::fill(extras.begin(), extras.end(), 0);
   plane_ops().count_repeats(seen, {repeats, repeat_count}, ranks_.take(seen.size()).data(),
                             extras.data());
@@ -99,7 +137,7 @@ Bitmap Resolver::mark_with_extras(const Bag<Key>& bag, core::Range<Key> range) {
 }
 
 std::span<u64> Resolver::zeroed_words(u64 count) {
-  const std::span<u64> words = scratch<u64>()[0].take(count);
+  const std::span<u64> words = scratch<u64>().loaded.take(count);
   std::fill(words.begin(), words.end(), 0);
   return words;
 }
@@ -107,7 +145,7 @@ std::span<u64> Resolver::zeroed_words(u64 count) {
 Runs Resolver::to_runs(const Bitmap& bitmap) {
   const u64 size = plane_ops().count_bits(bitmap.seen);
   const Runs runs{run_keys_.take(size), run_counts_.take(size)};
-  mark_ops<u64>().extract(bitmap.seen, start_, nullptr, runs.keys.data());
+  extract(bitmap.seen, start_, nullptr, runs.keys.data());
   if (bitmap.extras.empty()) {
     std::fill(runs.counts.begin(), runs.counts.end(), 1);
   } else {
@@ -137,7 +175,7 @@ u64 Resolver::select(Selection selection) {
 u64 Resolver::select_from(const Bitmap& bitmap, Selection selection) {
   Bitmap chosen = bitmap;
   if (!bitmap.again.empty()) {
-    const std::span<u64> words = scratch<u64>()[1].take(bitmap.seen.size());
+    const std::span<u64> words = scratch<u64>().derived.take(bitmap.seen.size());
     for (std::size_t i = 0; i < words.size(); ++i) {
       words[i] = core::selected(selection, bitmap.seen[i], bitmap.again[i]);
     }
@@ -152,7 +190,7 @@ template <class Offset>
 u64 Resolver::select_from(const Sorted<Offset>& sorted, Selection selection) {
   Sorted<Offset> chosen = sorted;
   if (selection != Selection::all) {
-    Offset* kept = scratch<Offset>()[1].take(sorted.offsets.size()).data();
+    Offset* kept = scratch<Offset>().derived.take(sorted.offsets.size()).data();
     chosen.offsets = {kept, select_sorted(sorted.offsets, selection, kept)};
   }
   result_ = chosen;
@@ -170,7 +208,7 @@ template <class Key>
 void Resolver::write(std::span<Key> keys, std::span<u64> counts) const {
   if (const auto* bitmap = std::get_if<Bitmap>(&result_)) {
     const u32* extras = bitmap->extras.empty() ? nullptr : bitmap->extras.data();
-    mark_ops<Key>().extract(bitmap->seen, static_cast<Key>(start_), extras, keys.data());
+    extract(bitmap->seen, static_cast<Key>(start_), extras, keys.data());
   } else if (const auto* narrow = std::get_if<Sorted<u32>>(&result_)) {
     restore_keys(narrow->offsets, start_, keys.data());
   } else if (const auto* wide = std::get_if<Sorted<u64>>(&result_)) {

@@ -1,6 +1,7 @@
 // Putting one piece in order.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <tuple>
 #include <variant>
@@ -54,6 +55,10 @@ class Resolver {
   template <class Key>
   void load_form(const Bag<Key>& bag, Job& job);
   template <class Key>
+  std::optional<Bag<Key>> thin_out(const Bag<Key>& bag, Job& job);
+  template <class Key>
+  void put_in_order(const Bag<Key>& bag, Job& job);
+  template <class Key>
   Bitmap mark_with_extras(const Bag<Key>& bag, core::Range<Key> range);
   std::span<u64> zeroed_words(u64 count);
 
@@ -69,16 +74,20 @@ class Resolver {
   u64 select_from(const Runs& runs, Selection selection);
 
   template <class T>
-  using Pair = std::array<Buffer<T>, 2>;
+  struct Scratch {
+    Buffer<T> thinned;
+    Buffer<T> loaded;
+    Buffer<T> derived;
+  };
   template <class T>
-  Pair<T>& scratch() {
-    return std::get<Pair<T>>(scratch_);
+  Scratch<T>& scratch() {
+    return std::get<Scratch<T>>(scratch_);
   }
 
   u64 start_ = 0;  ///< the key that offset 0 and bit 0 stand for
   Form loaded_;
   Form result_;
-  std::tuple<Pair<u32>, Pair<u64>> scratch_;  ///< for the loaded form, and for what is made from it
+  std::tuple<Scratch<u32>, Scratch<u64>> scratch_;
   Buffer<u32> ranks_;
   Buffer<u64> run_keys_;
   Buffer<u64> run_counts_;

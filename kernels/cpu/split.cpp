@@ -57,7 +57,7 @@ std::vector<Piece> split_once(const Bag<Key>& bag, const Layout<Key>& layout, Jo
     return core::choose_method(bag.size, reach, job.depth, job.tuning.limits) == job.cell_method();
   };
   // A few keys that hit the same cells over and over are counted faster by comparing.
-  const bool few_hot_keys = !layout.hot_keys.empty() && layout.hot_keys.size() <= max_compared_keys;
+  const bool few_hot_keys = !layout.hot.keys.empty() && layout.hot.keys.size() <= max_compared_keys;
   if (!few_hot_keys && suits_cells(layout.bulk.reach)) {
     const core::Range<Key> range = suits_cells(bag.range.reach) ? bag.range : tight_range(bag);
     if (suits_cells(range.reach)) return {mark_directly(bag, range, job)};

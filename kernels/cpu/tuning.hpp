@@ -37,6 +37,8 @@ struct Tuning {
   u64 slice_bytes = u64{1} << 19;
   /// A slice with more keys than this is partitioned again.
   u64 max_slice_keys = u64{1} << 21;
+  /// A slice with this many keys is searched for hot keys of its own.
+  u64 thinned_keys = u64{1} << 13;
   /// A stream is planned once it has brought this many keys,
   u64 stream_preview_keys = u64{1} << 17;
   /// as if it would bring this many,

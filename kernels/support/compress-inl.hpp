@@ -13,6 +13,9 @@ namespace bitsieve::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+/// Whether compressing bytes is a single instruction.
+inline constexpr bool compresses_bytes = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL;
+
 /// As hn::Compress. That zeroes the unused lanes, and on Zen 5 the zeroing form waits for the last
 /// value of its destination register, which makes a loop around it more than twice as slow.
 template <class V, class Mask>
@@ -22,6 +25,7 @@ HWY_INLINE V compress(V lanes, Mask keep) {
   if constexpr (lane_bytes == 1) return V{_mm512_mask_compress_epi8(lanes.raw, keep.raw, lanes.raw)};
   if constexpr (lane_bytes == 2) return V{_mm512_mask_compress_epi16(lanes.raw, keep.raw, lanes.raw)};
   if constexpr (lane_bytes == 4) return V{_mm512_mask_compress_epi32(lanes.raw, keep.raw, lanes.raw)};
+  if constexpr (lane_bytes == 8) return V{_mm512_mask_compress_epi64(lanes.raw, keep.raw, lanes.raw)};
 #endif
   return hn::Compress(lanes, keep);
 }

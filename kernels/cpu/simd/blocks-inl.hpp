@@ -16,14 +16,6 @@ namespace bitsieve::cpu::HWY_NAMESPACE {
 
 using namespace bitsieve::HWY_NAMESPACE;
 
-/// The block to prefetch while working on block `index`; the hardware cannot guess it.
-template <class Key>
-HWY_INLINE const Key* block_after(Blocks<Key> blocks, std::size_t index) {
-  const Block<Key> block = blocks[index];
-  const bool usable = index + 1 < blocks.size() && blocks[index + 1].size() >= block.size();
-  return usable ? blocks[index + 1].data() : block.data();
-}
-
 template <class Key>
 HWY_INLINE void prefetch(const Key* keys, std::size_t count) {
   for (std::size_t i = 0; i < count; i += 64 / sizeof(Key)) __builtin_prefetch(keys + i);
@@ -54,7 +46,10 @@ template <class Lane, class Visit>
 HWY_INLINE void for_each_vector(std::size_t size, const Visit& visit) {
   const hn::ScalableTag<Lane> d;
   std::size_t i = 0;
-  for (; i + hn::Lanes(d) <= size; i += hn::Lanes(d)) visit(d, i);
+  const std::size_t lanes = hn::Lanes(d);
+  const std::size_t whole = size - size % lanes;
+#pragma GCC unroll 4
+  for (; i < whole; i += lanes) visit(d, i);
   for (; i < size; ++i) visit(hn::CappedTag<Lane, 1>(), i);
 }
 

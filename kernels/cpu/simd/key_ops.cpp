@@ -18,11 +18,22 @@ namespace {
 
 template <class Key>
 core::Bounds<Key> bounds(Blocks<Key> keys, Key origin) {
+  const hn::ScalableTag<Key> d;
   core::Bounds<Key> found;
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    prefetch(block_after(keys, i), keys[i].size());
-    for (const Key key : keys[i]) found.include(static_cast<Key>(key - origin));
+  auto least = hn::Set(d, found.least);
+  auto greatest = hn::Set(d, found.greatest);
+  for (std::size_t block = 0; block < keys.size(); ++block) {
+    const Key* next = block_after(keys, block);
+    std::size_t i = 0;
+    for (; i + hn::Lanes(d) <= keys[block].size(); i += hn::Lanes(d)) {
+      __builtin_prefetch(next + i);
+      const auto distance = hn::Sub(hn::LoadU(d, keys[block].data() + i), hn::Set(d, origin));
+      least = hn::Min(least, distance);
+      greatest = hn::Max(greatest, distance);
+    }
+    for (const Key key : keys[block].subspan(i)) found.include(static_cast<Key>(key - origin));
   }
+  found.include({hn::GetLane(hn::MinOfLanes(d, least)), hn::GetLane(hn::MaxOfLanes(d, greatest))});
   return found;
 }
 
@@ -45,42 +56,19 @@ void restore(std::span<const Offset> offsets, Key first, Key* HWY_RESTRICT keys)
 
 template <class Key>
 void gather(Blocks<Key> keys, Key first, Key* offsets) {
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    prefetch(block_after(keys, i), keys[i].size());
-    restore<Key, Key>(keys[i], -first, offsets);
-    offsets += keys[i].size();
+  for (std::size_t block = 0; block < keys.size(); offsets += keys[block++].size()) {
+    const Key* from = keys[block].data();
+    const Key* next = block_after(keys, block);
+    for_each_vector<Key>(keys[block].size(), [&](auto d, std::size_t i) HWY_ATTR {
+      __builtin_prefetch(next + i);
+      hn::StoreU(hn::Sub(hn::LoadU(d, from + i), hn::Set(d, first)), d, offsets + i);
+    });
   }
 }
 
 template <class Key>
 void count(Blocks<Key> keys, Key first, u64* counters) {
   for_each_key(keys, [=](Key key) HWY_ATTR { ++counters[static_cast<Key>(key - first)]; });
-}
-
-template <class Key>
-std::size_t count_equal(Block<Key> keys, std::span<const Key> wanted, u64* counts) {
-  std::size_t matched = 0;
-  for (std::size_t i = 0; i < wanted.size() && matched < keys.size(); ++i) {
-    const Key target = wanted[i];
-    Key copies = 0;
-#pragma GCC unroll 4
-    for (const Key key : keys) copies += key == target;
-    counts[i] += copies;
-    matched += copies;
-  }
-  return matched;
-}
-
-template <class Key>
-std::size_t copy_others(Block<Key> keys, std::span<const Key> wanted, Key* others) {
-  Key* end = others;
-  for_each_vector<Key>(keys.size(), [&](auto d, std::size_t i) HWY_ATTR {
-    const auto values = hn::LoadU(d, keys.data() + i);
-    auto other = hn::Eq(values, values);
-    for (const Key key : wanted) other = hn::AndNot(hn::Eq(values, hn::Set(d, key)), other);
-    end = append_kept(d, values, other, end);
-  });
-  return static_cast<std::size_t>(end - others);
 }
 
 template <class Key>
@@ -92,7 +80,10 @@ void expand_runs(const u64* keys, const u64* ends, u64 first, std::span<Key> out
     const std::size_t end = std::min<u64>(*ends - first, out.size());
     if (HWY_LIKELY(end + lanes <= out.size())) {
       // The overshoot is written over by the next run.
-      for (; at < end; at += lanes) hn::StoreU(hn::Set(d, key), d, out.data() + at);
+      for (; at < end; at += lanes) {
+        __builtin_prefetch(out.data() + std::min(at + block_keys<Key>, out.size()));
+        hn::StoreU(hn::Set(d, key), d, out.data() + at);
+      }
     } else {
       for (; at < end; ++at) out[at] = key;
     }
@@ -103,7 +94,7 @@ void expand_runs(const u64* keys, const u64* ends, u64 first, std::span<Key> out
 template <class Key>
 constexpr KeyOps<Key> ops{bounds<Key>,       is_sorted<Key>,    gather<Key>,
                           restore<u32, Key>, restore<Key, Key>, count<Key>,
-                          count_equal<Key>,  copy_others<Key>,  expand_runs<Key>};
+                          expand_runs<Key>};
 
 const auto* tables() {
   static constexpr std::tuple all{ops<u32>, ops<u64>};

@@ -21,10 +21,6 @@ struct KeyOps {
   void (*restore)(std::span<const Key> offsets, Key first, Key* keys);
   /// Adds one to `counters[key - first]` for each key.
   void (*count)(Blocks<Key> keys, Key first, u64* counters);
-  /// Adds the copies of each wanted key to `counts`, and returns how many keys matched.
-  std::size_t (*count_equal)(Block<Key> keys, std::span<const Key> wanted, u64* counts);
-  /// Copies the keys that are not wanted, and returns how many. May write one vector too many.
-  std::size_t (*copy_others)(Block<Key> keys, std::span<const Key> wanted, Key* others);
   /// Fills `out` with runs of equal keys: run `i` ends before position `ends[i]`, and `out` starts
   /// at position `first`, inside run 0.
   void (*expand_runs)(const u64* keys, const u64* ends, u64 first, std::span<Key> out);

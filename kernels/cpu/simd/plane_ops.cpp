@@ -1,4 +1,4 @@
-#include "kernels/cpu/simd/bitmap_ops.hpp"
+#include "kernels/cpu/simd/plane_ops.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 #include "kernels/support/dispatch.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/cpu/simd/bitmap_ops.cpp"
+#define HWY_TARGET_INCLUDE "kernels/cpu/simd/plane_ops.cpp"
 #include <hwy/foreach_target.h>
 
 #include "kernels/cpu/simd/blocks-inl.hpp"
@@ -18,64 +18,8 @@ HWY_BEFORE_NAMESPACE();
 namespace bitsieve::cpu::HWY_NAMESPACE {
 namespace {
 
-template <class Key>
-void mark(Blocks<Key> keys, Key first, u64* seen) {
-  for_each_key(keys, [=](Key key) HWY_ATTR {
-    const Key offset = key - first;
-    seen[core::word_of<u64>(offset)] |= core::bit_of<u64>(offset);
-  });
-}
-
-/// Only the update of the bitmap goes key by key. It notes each word as it was, in 32 bits to
-/// match the offsets, and vectors pick out the repeats afterwards.
-HWY_INLINE u32* mark_block_and_list(Block<u32> block, const u32* prefetched, u32 first, u64* seen,
-                                    u32* repeats) {
-  using Word [[gnu::may_alias]] = u32;
-  auto* words = reinterpret_cast<Word*>(seen);
-  std::array<u32, block_keys<u32>> before;
-  u32* noted = before.data();
-  for_each_key(block, prefetched, [&](u32 key) HWY_ATTR {
-    const u32 offset = key - first;
-    const u32 word = words[core::word_of<u32>(offset)];
-    words[core::word_of<u32>(offset)] = word | core::bit_of<u32>(offset);
-    *noted++ = word;
-  });
-  for_each_vector<u32>(block.size(), [&](auto d, std::size_t i) HWY_ATTR {
-    const auto offsets = hn::Sub(hn::LoadU(d, block.data() + i), hn::Set(d, first));
-    const auto bits = hn::Shr(hn::LoadU(d, before.data() + i), hn::And(offsets, hn::Set(d, 31)));
-    repeats = append_kept(d, offsets, hn::TestBit(bits, hn::Set(d, 1)), repeats);
-  });
-  return repeats;
-}
-
-/// An offset into a bitmap needs only the lower half of its key.
-HWY_INLINE u32* mark_block_and_list(Block<u64> block, const u64* prefetched, u64 first, u64* seen,
-                                    u32* repeats) {
-  std::array<u32, block_keys<u64>> halves;
-  prefetch(prefetched, block.size());
-  std::copy(block.begin(), block.end(), halves.begin());
-  return mark_block_and_list({halves.data(), block.size()}, halves.data(), static_cast<u32>(first), seen, repeats);
-}
-
-template <class Key>
-std::size_t mark_and_list(Blocks<Key> keys, Key first, u64* seen, u32* repeats) {
-  u32* end = repeats;
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    end = mark_block_and_list(keys[i], block_after(keys, i), first, seen, end);
-  }
-  return static_cast<std::size_t>(end - repeats);
-}
-
-/// Only repeats touch the second plane, so it seldom competes with the first for the cache.
-template <class Key>
-void mark_twice(Blocks<Key> keys, Key first, u64* seen, u64* again) {
-  std::array<u32, block_keys<Key>> list;
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    const u32* end = mark_block_and_list(keys[i], block_after(keys, i), first, seen, list.data());
-    const Block<u32> repeats(list.data(), end);
-    mark<u32>({&repeats, 1}, 0, again);
-  }
-}
+/// A plane is read this many words at a time, so that their positions stay in L1.
+constexpr std::size_t step_words = 256;
 
 u64 count_bits(std::span<const u64> plane) {
   u64 count = 0;
@@ -97,11 +41,52 @@ void count_repeats(std::span<const u64> plane, std::span<const u32> repeats, u32
   }
 }
 
+/// As `bit_positions`, for a step of words that are mostly zero. It squeezes out the zero bytes,
+/// finds the bits of the rest, and maps those back to where their bytes came from.
+HWY_INLINE std::size_t sparse_bit_positions(std::span<const u64> words, u16* positions) {
+#if HWY_TARGET == HWY_SCALAR
+  return bit_positions(words, positions);
+#else
+  const hn::CappedTag<u8, 64> d8;
+  const auto* bytes = reinterpret_cast<const u8*>(words.data());
+  std::array<u64, step_words / 8> occupied;
+  std::array<u64, step_words + 8> squeezed;
+  auto* const squeezed_bytes = reinterpret_cast<u8*>(squeezed.data());
+  [[maybe_unused]] u8* squeezed_end = squeezed_bytes;
+  for (std::size_t at = 0; at < step_words * 8; at += hn::Lanes(d8)) {
+    const auto values = hn::LoadU(d8, bytes + at);
+    const auto nonzero = hn::Ne(values, hn::Zero(d8));
+    hn::StoreMaskBits(d8, nonzero, reinterpret_cast<u8*>(occupied.data()) + at / 8);
+    if constexpr (compresses_bytes) squeezed_end = append_kept(d8, values, nonzero, squeezed_end);
+  }
+  std::array<u16, step_words * 8 + bit_positions_slack> origins;
+  const std::size_t kept = bit_positions(occupied, origins.data());
+  for (std::size_t i = 0; i < kept && !compresses_bytes; ++i) squeezed_bytes[i] = bytes[origins[i]];
+  std::fill_n(squeezed_bytes + kept, 8, 0);
+  const std::size_t count = bit_positions({squeezed.data(), core::divide_up(kept, 8)}, positions);
+
+  // No squeezed byte is zero, so a vector of bits comes from at most a vector of bytes.
+  const hn::ScalableTag<i32> d32;
+  const hn::Rebind<u16, decltype(d32)> d16;
+  for (std::size_t i = 0; i < count; i += hn::Lanes(d32)) {
+    const i32 first_byte = positions[i] / 8;
+    const auto found = hn::PromoteTo(d32, hn::LoadU(d16, positions + i));
+    const auto nearby = hn::PromoteTo(d32, hn::LoadU(d16, origins.data() + first_byte));
+    const auto lane = hn::And(hn::Sub(hn::ShiftRight<3>(found), hn::Set(d32, first_byte)),
+                              hn::Set(d32, static_cast<i32>(hn::Lanes(d32) - 1)));
+    const auto origin = hn::TableLookupLanes(nearby, hn::IndicesFromVec(d32, lane));
+    const auto position = hn::Or(hn::ShiftLeft<3>(origin), hn::And(found, hn::Set(d32, 7)));
+    hn::StoreU(hn::DemoteTo(d16, position), d16, positions + i);
+  }
+  return count;
+#endif
+}
+
 template <class Key>
 HWY_INLINE Key* add_base(std::span<const u16> positions, Key base, Key* HWY_RESTRICT out) {
   for (std::size_t i = 0; i < positions.size(); ++i) out[i] = base + positions[i];
   // Stores retire in order, so one that waits for memory holds up the next step's as well.
-  prefetch(out + 2 * positions.size(), positions.size());
+  prefetch(out + positions.size(), positions.size());
   return out + positions.size();
 }
 
@@ -138,13 +123,16 @@ HWY_INLINE void repeat_positions(std::span<const u16> positions, const u32* extr
 
 template <class Key>
 void extract(std::span<const u64> plane, Key first, const u32* extras, Key* out) {
-  constexpr std::size_t step_words = 64;  // a step's positions stay in L1
   constexpr std::size_t room = step_words * 64;
   std::array<u16, room + bit_positions_slack> positions;
   std::array<u16, 2 * room + HWY_MAX_BYTES> repeated;
+  bool sparse = false;
   for (std::size_t word = 0; word < plane.size(); word += step_words) {
     const auto words = plane.subspan(word, std::min(step_words, plane.size() - word));
-    const std::span<const u16> found(positions.data(), bit_positions(words, positions.data()));
+    const std::span<const u16> found(positions.data(), sparse && words.size() == step_words
+                                                           ? sparse_bit_positions(words, positions.data())
+                                                           : bit_positions(words, positions.data()));
+    sparse = found.size() < 2 * step_words;  // the best guess for the next step
     const auto base = static_cast<Key>(first + word * 64);
     if (extras == nullptr) {
       out = add_base(found, base, out);
@@ -161,11 +149,8 @@ void extract(std::span<const u64> plane, Key first, const u32* extras, Key* out)
   }
 }
 
-template <class Key>
-constexpr MarkOps<Key> marking{mark<Key>, mark_twice<Key>, mark_and_list<Key>, extract<Key>};
-
 const auto* tables() {
-  static constexpr std::tuple all{marking<u32>, marking<u64>, PlaneOps{count_bits, count_repeats}};
+  static constexpr std::tuple all{PlaneOps{count_bits, count_repeats}, &extract<u32>, &extract<u64>};
   return &all;
 }
 
@@ -178,16 +163,16 @@ namespace bitsieve::cpu {
 
 BITSIEVE_DISPATCH_TABLES(best)
 
-template <class Key>
-const MarkOps<Key>& mark_ops() {
-  return best<MarkOps<Key>>();
-}
-template const MarkOps<u32>& mark_ops();
-template const MarkOps<u64>& mark_ops();
-
 const PlaneOps& plane_ops() {
   return best<PlaneOps>();
 }
+
+template <class Key>
+void extract(std::span<const u64> plane, Key first, const u32* extras, Key* out) {
+  best<void (*)(std::span<const u64>, Key, const u32*, Key*)>()(plane, first, extras, out);
+}
+template void extract(std::span<const u64>, u32, const u32*, u32*);
+template void extract(std::span<const u64>, u64, const u32*, u64*);
 
 }  // namespace bitsieve::cpu
 #endif

@@ -1,0 +1,38 @@
+// A CUDA device emulated on the CPU, so that the kernel and launch sources which nvcc compiles are
+// also executed where there is no GPU. It is as awkward as CUDA allows a device to be:
+//
+// - Each thread is a fiber. Blocks run in shuffled order, and so do the threads between barriers.
+// - A stream does no work until somebody waits for it, so a missing wait reads stale data.
+// - Device, pinned and shared memory start as garbage, and are exactly as large as was asked, so
+//   that AddressSanitizer sees every overrun.
+// - A barrier or a warp call that not every thread reaches ends the process.
+//
+// It knows nothing of memory ordering or of speed.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+namespace simt {
+
+struct Machine {
+  std::uint64_t seed = 1;  ///< for the order of blocks and threads
+  int driver_version = 13000;
+  int devices = 1;
+  int capability = 75;
+  std::size_t memory_bytes = std::size_t{8} << 30;
+  /// This allocation, copy, launch or wait fails, counting from 0. So does every later call.
+  std::optional<std::uint64_t> failing_call{};
+};
+
+/// Replaces the machine. Nothing may be left of the last one.
+void reset(const Machine& machine = {});
+
+/// How many calls so far could have been the failing one.
+std::uint64_t fallible_calls();
+
+/// How many allocations and streams exist.
+std::size_t live_resources();
+
+}  // namespace simt

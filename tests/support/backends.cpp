@@ -1,0 +1,32 @@
+#include "tests/support/backends.hpp"
+
+namespace bitsieve::test {
+
+cpu::Tuning tiny_cpu_tuning() {
+  return {
+      .limits = {.bitmap_values = 1 << 12,
+                 .bitmap_values_per_key = 128,
+                 .counter_values = 1 << 8,
+                 .keys_per_counter = 2},
+      .small_array_keys = 100,
+      .cached_array_bytes = 4000,
+      .slice_bytes = 1 << 10,
+      .max_slice_keys = 1500,
+      .thinned_keys = 200,
+      .stream_preview_keys = 500,
+      .stream_expected_keys = 1 << 14,
+      .stream_min_shift = 6,
+      .batch_keys = 1 << 10,
+  };
+}
+
+cuda::Tuning tiny_cuda_tuning() {
+  return {.direct_l2_share = 0, .direct_keys = 100, .slice_bytes = 2 << 10, .parts = 6, .skew_limit = 2, .lane_bytes = 8 << 10};
+}
+
+std::vector<BackendCase> cuda_cases() {
+  return {{"cuda", [] { return cuda::make_backend({.lane_bytes = 1 << 20}); }, true},
+          {"cuda_tiny", [] { return cuda::make_backend(tiny_cuda_tuning()); }, true}};
+}
+
+}  // namespace bitsieve::test
