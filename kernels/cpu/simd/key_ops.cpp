@@ -1,5 +1,7 @@
 #include "kernels/cpu/simd/key_ops.hpp"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 
 #include "kernels/support/dispatch.hpp"
@@ -71,19 +73,31 @@ void count(Blocks<Key> keys, Key first, u64* counters) {
   for_each_key(keys, [=](Key key) HWY_ATTR { ++counters[static_cast<Key>(key - first)]; });
 }
 
+/// Fills without first reading what it overwrites.
+template <class Key>
+HWY_INLINE void stream_fill(std::span<Key> out, Key key) {
+  const hn::ScalableTag<Key> d;
+  const std::size_t lanes = hn::Lanes(d);
+  std::size_t at = -reinterpret_cast<std::uintptr_t>(out.data()) / sizeof(Key) % lanes;
+  std::fill_n(out.begin(), at, key);
+  for (; at + lanes <= out.size(); at += lanes) hn::Stream(hn::Set(d, key), d, out.data() + at);
+  std::fill_n(out.data() + at, out.size() - at, key);
+  hwy::FlushStream();
+}
+
 template <class Key>
 void expand_runs(const u64* keys, const u64* ends, u64 first, std::span<Key> out) {
+  constexpr std::size_t uncached_keys = std::size_t{1} << 16;
   const hn::ScalableTag<Key> d;
   const std::size_t lanes = hn::Lanes(d);
   for (std::size_t at = 0; at < out.size(); ++keys, ++ends) {
     const auto key = static_cast<Key>(*keys);
     const std::size_t end = std::min<u64>(*ends - first, out.size());
-    if (HWY_LIKELY(end + lanes <= out.size())) {
+    if (end - at >= uncached_keys) {
+      stream_fill(out.subspan(at, end - at), key);
+    } else if (HWY_LIKELY(end + lanes <= out.size())) {
       // The overshoot is written over by the next run.
-      for (; at < end; at += lanes) {
-        __builtin_prefetch(out.data() + std::min(at + block_keys<Key>, out.size()));
-        hn::StoreU(hn::Set(d, key), d, out.data() + at);
-      }
+      for (; at < end; at += lanes) hn::StoreU(hn::Set(d, key), d, out.data() + at);
     } else {
       for (; at < end; ++at) out[at] = key;
     }
