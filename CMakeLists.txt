@@ -5,7 +5,7 @@ project(bitsieve VERSION 0.1.0 LANGUAGES CXX
 option(BITSIEVE_CUDA "Build the CUDA backend if nvcc is found" ON)
 option(BITSIEVE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(BITSIEVE_BENCHMARKS "Build the benchmarks" OFF)
-option(BITSIEVE_WERROR "Treat compiler warnings as errors" OFF)
+option(BITSIEVE_WERROR "Treat compiler warnings as errors" $ENV{BITSIEVE_WERROR})
 set(BITSIEVE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

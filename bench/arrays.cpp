@@ -24,12 +24,12 @@ class Vqsort {
   template <class Key>
   [[nodiscard]] auto sorter() const {
     struct Ascending {};
-    void* symbol = dlsym(library_, sizeof(Key) == sizeof(u32) ? "_ZN3hwy6VQSortEPjmNS_13SortAscendingE"
-                                                              : "_ZN3hwy6VQSortEPmmNS_13SortAscendingE");
+    void* symbol =
+        dlsym(library_, sizeof(Key) == sizeof(u32) ? "_ZN3hwy6VQSortEPjmNS_13SortAscendingE"
+                                                   : "_ZN3hwy6VQSortEPmmNS_13SortAscendingE");
     if (symbol == nullptr) throw Error(dlerror());
-    return [sort = reinterpret_cast<void (*)(Key*, std::size_t, Ascending)>(symbol)](std::span<Key> keys) {
-      sort(keys.data(), keys.size(), {});
-    };
+    return [sort = reinterpret_cast<void (*)(Key*, std::size_t, Ascending)>(symbol)](
+               std::span<Key> keys) { sort(keys.data(), keys.size(), {}); };
   }
 
  private:
@@ -74,10 +74,12 @@ void run(const std::vector<std::string>& arguments) {
   if (arguments.empty()) throw UsageError("usage: bench_arrays LIBHWY_CONTRIB [KEYS [SHAPE...]]");
   const Vqsort peer(arguments[0].c_str());
   const auto count = static_cast<u64>(arguments.size() > 1 ? std::stod(arguments[1]) : 1e8);
-  fmt::print("| keys | kept | VQSort ms | 1 thread ms | ratio | 2 threads ms | ratio |\n"
-             "| --- | --- | --- | --- | --- | --- | --- |\n");
+  fmt::print(
+      "| keys | kept | VQSort ms | 1 thread ms | ratio | 2 threads ms | ratio |\n"
+      "| --- | --- | --- | --- | --- | --- | --- |\n");
   for (const Shape& shape : shapes()) {
-    if (arguments.size() > 2 && std::count(arguments.begin(), arguments.end(), shape.name) == 0) continue;
+    if (arguments.size() > 2 && std::count(arguments.begin(), arguments.end(), shape.name) == 0)
+      continue;
     shape.wide ? time_shape<u64>(shape, count, peer) : time_shape<u32>(shape, count, peer);
   }
 }

@@ -34,7 +34,9 @@ inline std::vector<Shape> shapes() {
       {"sparse-64", true, upto(max64)},
       {"sorted", false, {.arrangement = Arrangement::ascending}},
       {"reversed", false, {.arrangement = Arrangement::descending}},
-      {"nearly-sorted", false, {.arrangement = Arrangement::ascending},
+      {"nearly-sorted",
+       false,
+       {.arrangement = Arrangement::ascending},
        [](u64 value) { return value + core::mix(value) % 1000; }},
       {"2-distinct", false, upto(1), scramble},
       {"16-distinct", false, upto(15), scramble},
@@ -47,7 +49,10 @@ inline std::vector<Shape> shapes() {
       {"zipf-scrambled", true, zipf, scramble},
       {"clustered", true, {.max = u64{1} << 40, .distribution = Distribution::clustered}},
       {"half-zero", false, {}, [](u64 value) { return value % 2 * value; }},
-      {"outliers", true, {}, [](u64 value) { return value % 1000 == 0 ? core::mix(value) : value; }},
+      {"outliers",
+       true,
+       {},
+       [](u64 value) { return value % 1000 == 0 ? core::mix(value) : value; }},
   };
 }
 
@@ -60,7 +65,8 @@ std::vector<Key> make_keys(const Shape& shape, u64 count) {
   for (u64 first = 0; first < count; first += values.size()) {
     values.resize(std::min<u64>(values.size(), count - first));
     generate_ints(recipe, first, values);
-    for (u64 i = 0; i < values.size(); ++i) keys[first + i] = static_cast<Key>(shape.transform(values[i]));
+    for (u64 i = 0; i < values.size(); ++i)
+      keys[first + i] = static_cast<Key>(shape.transform(values[i]));
   }
   return keys;
 }

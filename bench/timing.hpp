@@ -16,8 +16,8 @@ inline double seconds_for(const std::function<void()>& work) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-/// Each trial's median. They take turns, so that a noisy moment falls on all of them, and each timed
-/// run follows an untimed one of its own, which warms up the memory that it uses.
+/// Each trial's median. They take turns, so that a noisy moment falls on all of them, and each
+/// timed run follows an untimed one of its own, which warms up the memory that it uses.
 inline std::vector<double> race(const std::vector<Trial>& trials, int rounds) {
   std::vector<std::vector<double>> times(trials.size());
   for (int round = 0; round < rounds; ++round) {

@@ -1,0 +1,41 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Object libraries, because a linker drops the tests of a static one: nothing refers to them.
+function(test_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  target_link_libraries(${name} PUBLIC bitsieve_engine GTest::gmock_main)
+  target_compile_options(${name} PRIVATE -O1)  # the tests' own code is not what takes the time
+endfunction()
+
+function(test_program name)
+  add_executable(${name})
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_dependencies(${name} bitsieve)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_PREFIX ${name}. PROPERTIES TIMEOUT 300)
+endfunction()
+
+# These run on the real backends and on the emulated GPU alike.
+test_objects(shared_tests
+  kernels/backend_test.cpp kernels/cuda_plan_test.cpp
+  support/backends.cpp support/expected.cpp support/shell.cpp)
+
+test_objects(native_tests
+  cli/binary_format_test.cpp cli/integer_input_test.cpp cli/output_test.cpp cli/sort_test.cpp
+  cli/usage_test.cpp engine/arrays_test.cpp engine/generate_test.cpp engine/verify_test.cpp
+  io/integer_text_test.cpp io/line_reader_test.cpp kernels/cpu_plan_test.cpp kernels/native_cases.cpp)
+test_program(bitsieve_tests shared_tests native_tests bitsieve_cuda)
+
+bitsieve_layer(emulated_cuda
+  SOURCES ${BITSIEVE_CUDA_SOURCES} simt/fiber.cpp simt/grid.cpp simt/runtime.cpp
+  USES bitsieve_support fmt::fmt)
+target_include_directories(bitsieve_emulated_cuda BEFORE PUBLIC simt/include)
+set_source_files_properties(${BITSIEVE_CUDA_SOURCES} PROPERTIES LANGUAGE CXX)
+bitsieve_program(bitsieve_emulated bitsieve_cli bitsieve_emulated_cuda)
+
+test_objects(emulated_tests
+  simt/command_test.cpp simt/emulated_cases.cpp simt/emulator_test.cpp simt/failure_test.cpp)
+target_include_directories(emulated_tests BEFORE PRIVATE simt/include)
+test_program(simt_tests shared_tests emulated_tests bitsieve_emulated_cuda)
+add_dependencies(simt_tests bitsieve_emulated)

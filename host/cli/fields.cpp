@@ -24,7 +24,8 @@ nlohmann::ordered_json to_json(const Field::Value& value) {
 }  // namespace
 
 Field::Value to_value(const std::optional<Integer>& integer) {
-  return integer ? std::visit([](auto number) { return Field::Value(number); }, *integer) : Field::Value();
+  return integer ? std::visit([](auto number) { return Field::Value(number); }, *integer)
+                 : Field::Value();
 }
 
 std::string format_fields(const std::vector<Field>& fields, bool json) {
@@ -37,7 +38,8 @@ std::string format_fields(const std::vector<Field>& fields, bool json) {
   if (json) return object.dump() + '\n';
   std::string text;
   for (const auto& field : object.items()) {
-    text += fmt::format("{:<{}}  {}\n", field.key(), width, field.value().is_null() ? "-" : field.value().dump());
+    text += fmt::format("{:<{}}  {}\n", field.key(), width,
+                        field.value().is_null() ? "-" : field.value().dump());
   }
   return text;
 }

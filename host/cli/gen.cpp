@@ -22,7 +22,8 @@ class GenInts final : public Command {
         {"--min", &min_, "The least possible value [0]", "N"},
         {"--max", &max_, "The greatest possible value [999999999]", "N"},
         {"--duplicates", &duplicates_, "The exact share of repeats [left to chance]", "SHARE"},
-        {"--distribution", &distribution_, "How the values spread [uniform]", distributions.names()},
+        {"--distribution", &distribution_, "How the values spread [uniform]",
+         distributions.names()},
         {"--order", &order_, "The order of the values [random]", arrangements.names()},
     };
     output_.add_to(flags);
@@ -40,7 +41,8 @@ class GenInts final : public Command {
     if (min_) recipe.min = to_integer("--min", *min_);
     if (max_) recipe.max = to_integer("--max", *max_);
     if (duplicates_) recipe.duplicates = to_share("--duplicates", *duplicates_);
-    recipe.distribution = distributions.find("--distribution", distribution_).value_or(recipe.distribution);
+    recipe.distribution =
+        distributions.find("--distribution", distribution_).value_or(recipe.distribution);
     recipe.arrangement = arrangements.find("--order", order_).value_or(recipe.arrangement);
     const Output output = output_.resolve();
     execution_.finish(generate_ints(recipe, output, execution_.resolve(&output)));

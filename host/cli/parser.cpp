@@ -26,7 +26,8 @@ Exit status: 0 success, 1 failure, 2 wrong usage.)";
 const std::map<std::string, std::string> group_summaries{{"gen", "Write reproducible sample data"}};
 
 CLI::Option* add_option(CLI::App& app, const Flag& flag, bool* target) {
-  return app.add_flag_callback(flag.names, [target] { *target = true; }, flag.help);
+  return app.add_flag_callback(
+      flag.names, [target] { *target = true; }, flag.help);
 }
 
 CLI::Option* add_option(CLI::App& app, const Flag& flag, Text* target) {
@@ -44,14 +45,16 @@ CLI::App& add_command(CLI::App& root, const Command::Description& command) {
   if (const std::size_t space = name.find(' '); space != std::string::npos) {
     const std::string group = name.substr(0, space);
     name.erase(0, space + 1);
-    const auto known = root.get_subcommands([&](CLI::App* app) { return app->get_name() == group; });
+    const auto known =
+        root.get_subcommands([&](CLI::App* app) { return app->get_name() == group; });
     parent = known.empty() ? root.add_subcommand(group, group_summaries.at(group))->footer("")
                            : known.front();
   }
   CLI::App& app = *parent->add_subcommand(name, command.summary);
   app.footer(command.examples.empty() ? "" : "Examples:\n" + command.examples);
   for (const Flag& flag : command.flags) {
-    CLI::Option* option = std::visit([&](auto* target) { return add_option(app, flag, target); }, flag.target);
+    CLI::Option* option =
+        std::visit([&](auto* target) { return add_option(app, flag, target); }, flag.target);
     option->type_name(flag.value_name)->required(flag.required);
   }
   return app;

@@ -11,8 +11,9 @@
 namespace bitsieve::cli {
 namespace {
 
-const Choices<Format> formats{{"text", Format::text}, {"npy", Format::npy}, {"u32", Format::uint32},
-                              {"u64", Format::uint64},   {"i32", Format::int32}, {"i64", Format::int64}};
+const Choices<Format> formats{{"text", Format::text},  {"npy", Format::npy},
+                              {"u32", Format::uint32}, {"u64", Format::uint64},
+                              {"i32", Format::int32},  {"i64", Format::int64}};
 
 const Choices<KeyType> key_types{{"int", KeyType::integer}};
 
@@ -25,7 +26,8 @@ const Choices<Device> devices{{"auto", Device::automatic},
 
 void InputFlags::add_to(std::vector<Flag>& flags) {
   flags.push_back({"FILE", &files, "Input files; none, or -, is standard input"});
-  flags.push_back({"--from", &from, "Input format [text, or npy for a .npy file]", formats.names()});
+  flags.push_back(
+      {"--from", &from, "Input format [text, or npy for a .npy file]", formats.names()});
   flags.push_back({"--type", &type, "Key type; int reads 0123 and +123 as 123", key_types.names()});
 }
 
@@ -60,14 +62,17 @@ void ExecutionFlags::add_to(std::vector<Flag>& flags) {
 Execution ExecutionFlags::resolve(const Output* output) const {
   const std::uint64_t count = threads ? to_count("--threads", *threads) : 0;
   // A bar would get between the lines of a result that may end up on the same terminal.
-  const bool shares_terminal = output != nullptr && output->path == "-" && lseek(STDOUT_FILENO, 0, SEEK_CUR) < 0;
+  const bool shares_terminal =
+      output != nullptr && output->path == "-" && lseek(STDOUT_FILENO, 0, SEEK_CUR) < 0;
   return {
       .device = devices.find("--device", device).value_or(Device::automatic),
-      .threads = static_cast<unsigned>(std::min<std::uint64_t>(count, std::numeric_limits<unsigned>::max())),
+      .threads = static_cast<unsigned>(
+          std::min<std::uint64_t>(count, std::numeric_limits<unsigned>::max())),
       .verify = verify,
       .on_progress =
           [shares_terminal](const Progress& progress) {
-            shares_terminal && progress.stage == "writing" ? clear_progress() : show_progress(progress);
+            shares_terminal&& progress.stage == "writing" ? clear_progress()
+                                                          : show_progress(progress);
           },
       .on_notice = print_message,
   };

@@ -11,7 +11,8 @@ class Sort final : public Command {
     std::vector<Flag> flags{
         {"-u,--unique", &unique_, "Print each value one time"},
         {"--once", &once_, "Print only the values that occur exactly once"},
-        {"--repeated", &repeated_, "Print only the values that occur more than once, one time each"},
+        {"--repeated", &repeated_,
+         "Print only the values that occur more than once, one time each"},
         {"--counts", &counts_, "Print each value one time, then a tab and how often it occurs"},
         {"-r,--reverse", &reverse_, "Print the greatest value first"},
         {"-n,--numeric-sort", &numeric_, "No effect: the order is always numeric"},

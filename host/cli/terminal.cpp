@@ -41,10 +41,11 @@ std::string describe(const Progress& progress) {
   const std::string amount = abbreviate(progress.done, progress.unit);
   if (!progress.total) return amount;
   constexpr std::size_t width = 24;
-  const double share =
-      static_cast<double>(progress.done) / static_cast<double>(std::max(*progress.total, progress.done));
-  return fmt::format("[{:-<{}}] {:3.0f}%  {}", std::string(static_cast<std::size_t>(share * width), '#'),
-                     width, 100 * share, amount);
+  const double share = static_cast<double>(progress.done) /
+                       static_cast<double>(std::max(*progress.total, progress.done));
+  return fmt::format("[{:-<{}}] {:3.0f}%  {}",
+                     std::string(static_cast<std::size_t>(share * width), '#'), width, 100 * share,
+                     amount);
 }
 
 }  // namespace
@@ -61,7 +62,8 @@ void print_message(std::string_view message) {
 
 void print_report(const Report& report) {
   clear_progress();
-  std::string text = fmt::format("{:<20}{}\n{:<20}{}\n", "device", report.device, "plan", report.plan);
+  std::string text =
+      fmt::format("{:<20}{}\n{:<20}{}\n", "device", report.device, "plan", report.plan);
   double total = 0;
   for (const auto& [name, seconds] : report.stages) {
     text += fmt::format("{:<20}{:.3f} s\n", name, seconds);

@@ -21,7 +21,8 @@ std::uint64_t to_count(std::string_view flag, std::string_view text);
 /// Takes "0.25", "2.5e-1" and "25%".
 double to_share(std::string_view flag, std::string_view text);
 
-[[noreturn]] void refuse_value(std::string_view flag, std::string_view text, std::string_view expected);
+[[noreturn]] void refuse_value(std::string_view flag, std::string_view text,
+                               std::string_view expected);
 
 template <class T>
 class Choices {

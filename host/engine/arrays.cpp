@@ -39,9 +39,13 @@ std::size_t select(std::span<const Key> keys, Selection selection, std::span<Key
   return size;
 }
 
-template std::size_t select(std::span<const u32>, Selection, std::span<u32>, std::span<u64>, const Execution&);
-template std::size_t select(std::span<const i32>, Selection, std::span<i32>, std::span<u64>, const Execution&);
-template std::size_t select(std::span<const u64>, Selection, std::span<u64>, std::span<u64>, const Execution&);
-template std::size_t select(std::span<const i64>, Selection, std::span<i64>, std::span<u64>, const Execution&);
+template std::size_t select(std::span<const u32>, Selection, std::span<u32>, std::span<u64>,
+                            const Execution&);
+template std::size_t select(std::span<const i32>, Selection, std::span<i32>, std::span<u64>,
+                            const Execution&);
+template std::size_t select(std::span<const u64>, Selection, std::span<u64>, std::span<u64>,
+                            const Execution&);
+template std::size_t select(std::span<const i64>, Selection, std::span<i64>, std::span<u64>,
+                            const Execution&);
 
 }  // namespace bitsieve

@@ -16,7 +16,8 @@ Report generate_ints(const IntRecipe& recipe, const Output& output, const Execut
   engine::with_threads(execution.threads, [&] {
     io::OutputFile file(output.path);
     io::IntegerWriter writer(file, io::output_format(output),
-                             {is_signed, generator.type(), recipe.count}, engine::text_path(execution));
+                             {is_signed, generator.type(), recipe.count},
+                             engine::text_path(execution));
     engine::ProgressSink sink(writer, recipe.count, execution);
     deliver(recipe.count, {.is_signed = is_signed}, sink,
             [&](u64 first, auto keys, auto /*counts*/) { generator.fill(first, keys); });

@@ -53,7 +53,8 @@ IntGenerator::IntGenerator(const IntRecipe& recipe)
     throw UsageError("the share of duplicates must be between 0 and 1");
   }
   const double repeats = std::round(*recipe.duplicates * static_cast<double>(recipe.count));
-  slots_ = repeats < static_cast<double>(recipe.count) ? recipe.count - static_cast<u64>(repeats) : 1;
+  slots_ =
+      repeats < static_cast<double>(recipe.count) ? recipe.count - static_cast<u64>(repeats) : 1;
   if (slots_ - 1 > reach_) {
     throw UsageError(fmt::format("the range is too narrow for {} distinct values", slots_));
   }
@@ -69,9 +70,12 @@ u64 IntGenerator::value_at(u64 position) const {
 
   // Each slot draws from its own stretch of the distribution, so values rise with their rank.
   const bool descending = recipe_.arrangement == Arrangement::descending;
-  const u64 rank = random ? shuffled(position) : descending ? recipe_.count - 1 - position : position;
+  const u64 rank = random       ? shuffled(position)
+                   : descending ? recipe_.count - 1 - position
+                                : position;
   const auto slot = static_cast<u64>(UnsignedWide{rank} * slots_ / recipe_.count);
-  const auto fraction = static_cast<u64>((UnsignedWide{slot} << 64 | core::random_at(seed_, slot)) / slots_);
+  const auto fraction =
+      static_cast<u64>((UnsignedWide{slot} << 64 | core::random_at(seed_, slot)) / slots_);
   // Setting one value aside for each slot makes them rise strictly.
   return recipe_.duplicates ? slot + quantile(fraction, reach_ - (slots_ - 1))
                             : quantile(fraction, reach_);

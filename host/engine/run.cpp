@@ -16,7 +16,8 @@ namespace engine {
 
 void with_threads(unsigned threads, const std::function<void()>& work) {
   constexpr unsigned max_threads = 1024;
-  if (threads > max_threads) throw UsageError(fmt::format("at most {} threads can be used", max_threads));
+  if (threads > max_threads)
+    throw UsageError(fmt::format("at most {} threads can be used", max_threads));
   if (threads == 0 || threads == thread_count()) return work();
   // Left alone, oneTBB starts no more threads than there are cores.
   std::optional<tbb::global_control> beyond_cores;
@@ -48,7 +49,8 @@ void with_backend(const Execution& execution, std::optional<u64> keys,
       try {
         return run(cuda::make_backend(), "cuda");
       } catch (const cuda::OutOfMemory&) {
-        if (execution.on_notice) execution.on_notice("the GPU's memory is too small; using the CPU");
+        if (execution.on_notice)
+          execution.on_notice("the GPU's memory is too small; using the CPU");
       }
     }
     run(cpu::make_backend(), "cpu");

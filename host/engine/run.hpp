@@ -32,7 +32,8 @@ class Stopwatch {
 
   void lap(std::string stage) {
     const auto now = std::chrono::steady_clock::now();
-    report_.stages.push_back({std::move(stage), std::chrono::duration<double>(now - last_).count()});
+    report_.stages.push_back(
+        {std::move(stage), std::chrono::duration<double>(now - last_).count()});
     last_ = now;
   }
 

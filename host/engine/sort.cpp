@@ -24,7 +24,8 @@ Report tally_files(const Input& input, core::Depth depth, const Execution& execu
     const io::InputFacts facts = io::read_integers(input, engine::text_path(execution), execution,
                                                    [&](auto keys) { tally->add(keys); });
     watch.lap("read and partition");
-    if (execution.on_progress) execution.on_progress({execution.verify ? "verifying" : "sorting", 0, {}, {}});
+    if (execution.on_progress)
+      execution.on_progress({execution.verify ? "verifying" : "sorting", 0, {}, {}});
     answer(*tally, facts);
     watch.lap(stage);
     report.plan = tally->plan();

@@ -109,7 +109,8 @@ class VerifyingBackend final : public Backend {
 
   [[nodiscard]] std::string describe() const override { return tested_.describe(); }
   std::unique_ptr<Tally> make_tally(core::Depth depth) override {
-    return std::make_unique<VerifyingTally>(tested_.make_tally(depth), reference_->make_tally(depth));
+    return std::make_unique<VerifyingTally>(tested_.make_tally(depth),
+                                            reference_->make_tally(depth));
   }
   u64 select(const ArrayJob<u32>& job) override { return select_array(job); }
   u64 select(const ArrayJob<u64>& job) override { return select_array(job); }

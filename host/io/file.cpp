@@ -24,7 +24,8 @@ void widen_if_pipe(int descriptor) {
 
 void throw_errno(std::string_view action, std::string_view name) {
   if (errno == EPIPE) throw BrokenPipe();
-  throw Error(fmt::format("cannot {} {}: {}", action, name, std::generic_category().message(errno)));
+  throw Error(
+      fmt::format("cannot {} {}: {}", action, name, std::generic_category().message(errno)));
 }
 
 std::string quote(std::string_view text) {

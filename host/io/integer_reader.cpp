@@ -42,8 +42,9 @@ class Reader {
 
  private:
   std::optional<BinaryType> read_source(Source& source) {
-    const bool npy = input_.format ? input_.format == Format::npy
-                                   : source.name().ends_with(".npy") || source.starts_with(npy_magic);
+    const bool npy = input_.format
+                         ? input_.format == Format::npy
+                         : source.name().ends_with(".npy") || source.starts_with(npy_magic);
     if (npy) {
       const NpyHeader header = read_npy_header(source);
       read_binary(source, header.type, header.count);
@@ -134,7 +135,8 @@ class Reader {
   }
 
   std::optional<ParsedText> parse(std::string_view text, u64* keys) const {
-    const auto quick = path_ == TextPath::plain ? std::nullopt : parse_quickly(text, prefixes_, keys);
+    const auto quick =
+        path_ == TextPath::plain ? std::nullopt : parse_quickly(text, prefixes_, keys);
     if (!quick) return parse_plainly(text, prefixes_, keys);
     if (path_ == TextPath::compared) {
       std::vector<u64> expected(key_capacity(text.size()));
@@ -147,7 +149,8 @@ class Reader {
   }
 
   /// The message about a chunk that is known to be bad. It starts at line `number`.
-  [[nodiscard]] std::string find_bad_line(const Source& source, u64 number, const Chunk& chunk) const {
+  [[nodiscard]] std::string find_bad_line(const Source& source, u64 number,
+                                          const Chunk& chunk) const {
     Signs signs = facts_.signs;
     for (std::string_view text = chunk.text;; ++number) {
       const std::string_view line = take_line(text);
@@ -166,7 +169,8 @@ class Reader {
 
   void report_progress(const Source& source) const {
     if (!execution_.on_progress) return;
-    execution_.on_progress({"reading", earlier_bytes_ + source.bytes_read(), total_bytes_, "bytes"});
+    execution_.on_progress(
+        {"reading", earlier_bytes_ + source.bytes_read(), total_bytes_, "bytes"});
   }
 
   const Input& input_;

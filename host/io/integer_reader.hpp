@@ -19,7 +19,8 @@ using KeyConsumer = std::function<void(std::span<const u64>)>;
 struct InputFacts {
   Signs signs;
   u64 keys = 0;
-  /// The type of the inputs if they are binary and agree, and otherwise int64 or, if need be, uint64.
+  /// The type of the inputs if they are binary and agree, and otherwise int64 or, if need be,
+  /// uint64.
   BinaryType type;
 };
 

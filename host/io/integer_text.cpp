@@ -76,10 +76,11 @@ std::string_view strip(std::string_view line) {
 
 bool is_missing_value(std::string_view text) {
   constexpr std::array<std::string_view, 19> markers{
-      "null", "(null)", "none", "nil", "na", "n/a", "<na>", "nan", "nat", "inf",
-      "-inf", "undefined", "\\n", "#n/a", "#value!", "#ref!", "#div/0!", "#name?", "#num!"};
+      "null", "(null)",    "none", "nil",  "na",      "n/a",   "<na>",    "nan",    "nat",  "inf",
+      "-inf", "undefined", "\\n",  "#n/a", "#value!", "#ref!", "#div/0!", "#name?", "#num!"};
   return std::any_of(markers.begin(), markers.end(), [&](std::string_view marker) {
-    return marker.size() == text.size() && strncasecmp(marker.data(), text.data(), text.size()) == 0;
+    return marker.size() == text.size() &&
+           strncasecmp(marker.data(), text.data(), text.size()) == 0;
   });
 }
 
@@ -94,9 +95,10 @@ ParsedLine parse_line(std::string_view line, Prefixes prefixes) {
   const auto [end, error] = std::from_chars(number.begin(), number.end(), magnitude);
   if (number.empty() || end != number.end()) return {.problem = explain(text)};
   if (prefixes == Prefixes::ambiguous && (plus || (number.size() > 1 && number.front() == '0'))) {
-    return {.problem =
-                "is ambiguous: with --type int it is a number and loses its leading \"0\" or \"+\"; "
-                "keeping that takes --type phone, which this version does not have"};
+    return {
+        .problem =
+            "is ambiguous: with --type int it is a number and loses its leading \"0\" or \"+\"; "
+            "keeping that takes --type phone, which this version does not have"};
   }
   if (error != std::errc() || (minus && magnitude > core::sign_bit<u64>)) {
     return {.problem = "does not fit in 64 bits"};

@@ -9,7 +9,8 @@ Format output_format(const Output& output) {
   return output.format.value_or(output.path.ends_with(".npy") ? Format::npy : Format::text);
 }
 
-IntegerWriter::IntegerWriter(OutputFile& file, Format format, const ResultShape& shape, TextPath path)
+IntegerWriter::IntegerWriter(OutputFile& file, Format format, const ResultShape& shape,
+                             TextPath path)
     : file_(file), shape_(shape), path_(path), type_(raw_type(format)) {
   if (format != Format::npy) return;
   type_ = shape.npy_type;

@@ -65,7 +65,8 @@ std::optional<u64> parse_shape(std::string_view text) {
 }  // namespace
 
 NpyHeader read_npy_header(Source& source) {
-  if (!source.starts_with(npy_magic)) refuse(source, "not a .npy file; name its format with --from");
+  if (!source.starts_with(npy_magic))
+    refuse(source, "not a .npy file; name its format with --from");
   const int version = static_cast<u8>(read_exactly(source, npy_magic.size() + 2)[npy_magic.size()]);
   if (version < 1 || version > 3) refuse(source, fmt::format("unknown .npy version {}", version));
 
@@ -90,12 +91,13 @@ NpyHeader read_npy_header(Source& source) {
 
 std::string format_npy_header(const NpyHeader& header) {
   constexpr std::size_t dictionary_bytes = 118;  // the values start at byte 128
-  const std::string dictionary = fmt::format(
-      "{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({},), }}",
-      header.type.bytes == 1 ? '|' : '<', header.type.is_signed ? 'i' : 'u', header.type.bytes,
-      header.count);
+  const std::string dictionary =
+      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({},), }}",
+                  header.type.bytes == 1 ? '|' : '<', header.type.is_signed ? 'i' : 'u',
+                  header.type.bytes, header.count);
   const std::string version_and_length{1, 0, dictionary_bytes, 0};
-  return fmt::format("{}{}{:{}}\n", npy_magic, version_and_length, dictionary, dictionary_bytes - 1);
+  return fmt::format("{}{}{:{}}\n", npy_magic, version_and_length, dictionary,
+                     dictionary_bytes - 1);
 }
 
 }  // namespace bitsieve::io

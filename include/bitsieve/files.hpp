@@ -16,7 +16,8 @@ enum class KeyType { integer };
 struct Input {
   std::vector<std::string> paths{};  ///< none, or "-", is standard input
   std::optional<Format> format{};    ///< by default, each file's ending or magic number decides
-  /// Naming `integer` says that "0123" and "+123" mean 123, which is otherwise refused as ambiguous.
+  /// Naming `integer` says that "0123" and "+123" mean 123, which is otherwise refused as
+  /// ambiguous.
   std::optional<KeyType> type{};
 };
 

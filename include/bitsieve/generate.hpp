@@ -30,7 +30,8 @@ struct IntRecipe {
   Arrangement arrangement = Arrangement::random;
 };
 
-Report generate_ints(const IntRecipe& recipe, const Output& output, const Execution& execution = {});
+Report generate_ints(const IntRecipe& recipe, const Output& output,
+                     const Execution& execution = {});
 
 /// Fills `out` with the recipe's values from position `first` on, in two's complement.
 void generate_ints(const IntRecipe& recipe, std::uint64_t first, std::span<std::uint64_t> out);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "kernels/cpu/simd/mark_ops.hpp"
 #include "kernels/cpu/simd/key_ops.hpp"
+#include "kernels/cpu/simd/mark_ops.hpp"
 
 namespace bitsieve::cpu {
 

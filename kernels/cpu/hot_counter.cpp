@@ -33,7 +33,8 @@ Block<Key> HotCounter<Key>::filter(Blocks<Key> blocks, std::size_t index) {
   const Key* next = block_after(blocks, index);
   Key* others = scratch_.take(2 * block_keys<Key>).data();
   if (range_) return {others, ops.count_range(block, next, *range_, counts_.data(), others)};
-  if (table_.empty()) return {others, ops.count_compared(block, next, compared_, counts_.data(), others)};
+  if (table_.empty())
+    return {others, ops.count_compared(block, next, compared_, counts_.data(), others)};
 
   const auto count = misses_are_rare_ ? ops.count_hashed_branching : ops.count_hashed;
   const std::size_t misses = count(block, next, table_.data(), shift_, others);

@@ -26,7 +26,10 @@ template <class Key, class Stored>
 class SlicedKeys final : public Partition<Key> {
  public:
   SlicedKeys(const Layout<Key>& layout, Folding folding, Job& job)
-      : layout_(layout), job_(job), slices_(layout.window.slices), lanes_(std::cref(layout_), std::ref(job.pool)) {
+      : layout_(layout),
+        job_(job),
+        slices_(layout.window.slices),
+        lanes_(std::cref(layout_), std::ref(job.pool)) {
     const auto reach = static_cast<Stored>((u64{1} << layout.window.shift) - 1);
     for (u32 i = 0; i < slices_.size(); ++i) {
       const Key start = layout.window.slice_start(i);
@@ -67,7 +70,9 @@ class SlicedKeys final : public Partition<Key> {
     // Strays sort before or after the window, unless the order starts inside the window.
     const Window<Key>& window = layout_.window;
     const core::Range<Key> order = whole.range;
-    const auto side_of = [&](Key key) { return order.offset_of(key) > order.offset_of(window.base); };
+    const auto side_of = [&](Key key) {
+      return order.offset_of(key) > order.offset_of(window.base);
+    };
     std::array<Bag<Key>, 2> strays = gather_strays(whole, side_of);
     for (const auto [key, count] : surplus) {
       if (const Key slice = window.slice_of(key); slice < window.slices) {
@@ -162,7 +167,8 @@ class SlicedKeys final : public Partition<Key> {
 template <class Key>
 std::unique_ptr<Partition<Key>> make_partition(const Layout<Key>& layout, Folding folding,
                                                Job& job) {
-  if (layout.window.shift <= 32) return std::make_unique<SlicedKeys<Key, u32>>(layout, folding, job);
+  if (layout.window.shift <= 32)
+    return std::make_unique<SlicedKeys<Key, u32>>(layout, folding, job);
   return std::make_unique<SlicedKeys<Key, Key>>(layout, folding, job);
 }
 

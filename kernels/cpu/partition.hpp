@@ -27,6 +27,7 @@ class Partition {
 };
 
 template <class Key>
-std::unique_ptr<Partition<Key>> make_partition(const Layout<Key>& layout, Folding folding, Job& job);
+std::unique_ptr<Partition<Key>> make_partition(const Layout<Key>& layout, Folding folding,
+                                               Job& job);
 
 }  // namespace bitsieve::cpu

@@ -50,7 +50,8 @@ using Piece = std::variant<Bag<u32>, Bag<u64>, Cells>;
 template <class Key>
 void pour(const Bag<Key>& bag, Key first, Cells& cells) {
   cells.add<Key>(bag.blocks, first);
-  for (const auto [key, count] : bag.surplus) cells.counters()[static_cast<Key>(key - first)] += count;
+  for (const auto [key, count] : bag.surplus)
+    cells.counters()[static_cast<Key>(key - first)] += count;
 }
 
 }  // namespace bitsieve::cpu

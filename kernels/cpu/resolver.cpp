@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "kernels/cpu/hot_counter.hpp"
+#include "kernels/cpu/simd/key_ops.hpp"
 #include "kernels/cpu/simd/mark_ops.hpp"
 #include "kernels/cpu/simd/plane_ops.hpp"
-#include "kernels/cpu/simd/key_ops.hpp"
 #include "kernels/cpu/sorted.hpp"
 
 namespace bitsieve::cpu {
@@ -58,10 +58,12 @@ template <class Key>
 std::optional<Bag<Key>> Resolver::thin_out(const Bag<Key>& bag, Job& job) {
   constexpr std::size_t glance_keys = 128;
   constexpr u64 keys_per_draw = 32;
-  const bool suits_cells = core::choose_method(bag.size, bag.range.reach, job.depth, job.tuning.limits) == job.cell_method();
+  const bool suits_cells = core::choose_method(bag.size, bag.range.reach, job.depth,
+                                               job.tuning.limits) == job.cell_method();
   if (suits_cells || bag.size < job.tuning.thinned_keys) return std::nullopt;
   if (Sample<Key>::front(bag.blocks, glance_keys).repeats() < 2) return std::nullopt;
-  const Hot<Key> hot = Sample<Key>::front(bag.blocks, bag.size / keys_per_draw).hot(bag.size, job.tuning);
+  const Hot<Key> hot =
+      Sample<Key>::front(bag.blocks, bag.size / keys_per_draw).hot(bag.size, job.tuning);
   if (hot.empty()) return std::nullopt;
 
   job.census.note_hot_keys();
@@ -89,9 +91,8 @@ void Resolver::put_in_order(const Bag<Key>& bag, Job& job) {
   const auto range_of = [&](Blocks<Key> blocks) {
     return key_ops<Key>().bounds(blocks, bag.range.first).range(bag.range.first);
   };
-  // The keys may huddle in a corner of a sparse slice. One block is enough to rule that out.
-  const bool may_huddle = method_for(bag.range) == core::Method::library_sort &&
-                          method_for(range_of({bag.blocks.data(), 1})) != core::Method::library_sort;
+  // The keys may huddle in a corner of their slice. One block is enough to rule that out.
+  const bool may_huddle = method_for(range_of({bag.blocks.data(), 1})) != method_for(bag.range);
   const core::Range<Key> range = may_huddle ? range_of(bag.blocks) : bag.range;
   const core::Method method = method_for(range);
   job.census.note_piece(method);
@@ -164,7 +165,8 @@ Runs Resolver::to_runs(const Sorted<Offset>& sorted) {
 }
 
 Runs& Resolver::convert_to_runs() {
-  return loaded_.emplace<Runs>(std::visit([&](const auto& form) { return to_runs(form); }, loaded_));
+  return loaded_.emplace<Runs>(
+      std::visit([&](const auto& form) { return to_runs(form); }, loaded_));
 }
 
 u64 Resolver::select(Selection selection) {
@@ -222,8 +224,8 @@ template <class Key>
 void Resolver::write_runs(u64 first, std::span<Key> keys, std::span<u64> counts) const {
   const Runs& runs = std::get<Runs>(result_);
   if (counts.empty()) {
-    const auto run = std::upper_bound(runs.counts.begin(), runs.counts.end(), first) -
-                     runs.counts.begin();
+    const auto run =
+        std::upper_bound(runs.counts.begin(), runs.counts.end(), first) - runs.counts.begin();
     key_ops<Key>().expand_runs(runs.keys.data() + run, runs.counts.data() + run, first, keys);
   } else {
     for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = static_cast<Key>(runs.keys[first + i]);

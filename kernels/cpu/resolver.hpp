@@ -12,22 +12,22 @@
 namespace bitsieve::cpu {
 
 // The forms that ordered keys take.
-  struct Bitmap {
-    std::span<const u64> seen;
-    std::span<const u64> again{};
-    std::span<const u32> extras{};  ///< for each set bit, the copies beyond the first
-    u64 extra_total = 0;
-  };
-  template <class Offset>
-  struct Sorted {
-    std::span<const Offset> offsets;
-  };
-  struct Runs {
-    std::span<u64> keys;
-    std::span<u64> counts;  ///< their running sum, once duplicates are selected
-  };
+struct Bitmap {
+  std::span<const u64> seen;
+  std::span<const u64> again{};
+  std::span<const u32> extras{};  ///< for each set bit, the copies beyond the first
+  u64 extra_total = 0;
+};
+template <class Offset>
+struct Sorted {
+  std::span<const Offset> offsets;
+};
+struct Runs {
+  std::span<u64> keys;
+  std::span<u64> counts;  ///< their running sum, once duplicates are selected
+};
 
-  using Form = std::variant<Bitmap, Sorted<u32>, Sorted<u64>, Runs>;
+using Form = std::variant<Bitmap, Sorted<u32>, Sorted<u64>, Runs>;
 
 /// Works in three steps, so that a result's size, and with it its place, is known before it is
 /// written: `load` a piece, `select` from it, and `write` the selection. Keeps its scratch memory

@@ -9,7 +9,8 @@
 namespace bitsieve::cpu {
 
 template <class Key>
-Sample<Key>::Sample(std::vector<Key> keys) : size_(keys.size()), keys_(std::move(keys)), counts_(size_) {
+Sample<Key>::Sample(std::vector<Key> keys)
+    : size_(keys.size()), keys_(std::move(keys)), counts_(size_) {
   library_sort<Key>(keys_, false);
   keys_.resize(count_runs<Key>(keys_, keys_.data(), counts_.data()));
 }
@@ -94,7 +95,8 @@ auto Sample<Key>::busiest_stretch(u64 values) const -> Stretch {
   for (std::size_t first = 0, last = 0; last < keys_.size() && values > 0; ++last) {
     draws += counts_[last];
     while (keys_[last] - keys_[first] >= values) draws -= counts_[first++];
-    if (draws > best.draws) best = {{keys_[first], static_cast<Key>(keys_[last] - keys_[first])}, draws};
+    if (draws > best.draws)
+      best = {{keys_[first], static_cast<Key>(keys_[last] - keys_[first])}, draws};
   }
   return best;
 }

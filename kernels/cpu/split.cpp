@@ -19,7 +19,9 @@ void for_each_group(const Bag<Key>& bag, const Work& work) {
   using Groups = tbb::blocked_range<std::size_t>;
   tbb::parallel_for(
       Groups(0, bag.blocks.size(), group_blocks),
-      [&](const Groups& group) { work(Blocks<Key>(bag.blocks).subspan(group.begin(), group.size())); },
+      [&](const Groups& group) {
+        work(Blocks<Key>(bag.blocks).subspan(group.begin(), group.size()));
+      },
       tbb::simple_partitioner());
 }
 

@@ -39,7 +39,8 @@ class RoundTrip {
     upload_.finish();
     if (upload_.size() == 0) return {};
     const core::Range<Key> range = upload_.range(is_signed);
-    const auto [distinct, repeated] = sorter_.count({upload_.data(), upload_.size(), is_signed}, range);
+    const auto [distinct, repeated] =
+        sorter_.count({upload_.data(), upload_.size(), is_signed}, range);
     return {upload_.size(), distinct, repeated, to_integer(range.first, is_signed),
             to_integer(range.first + range.reach, is_signed)};
   }
@@ -63,12 +64,14 @@ class CudaTally final : public Tally {
   }
 
   void write(const Query& query, Sink& sink) override {
-    trip_.select(query, [&](u64 /*first*/, std::span<const u64> window, std::span<const u64> window_counts) {
-      deliver(window.size(), query, sink, [&](u64 first, auto keys, auto counts) {
-        std::copy_n(window.data() + first, keys.size(), keys.data());
-        if (!counts.empty()) std::copy_n(window_counts.data() + first, counts.size(), counts.data());
-      });
-    });
+    trip_.select(
+        query, [&](u64 /*first*/, std::span<const u64> window, std::span<const u64> window_counts) {
+          deliver(window.size(), query, sink, [&](u64 first, auto keys, auto counts) {
+            std::copy_n(window.data() + first, keys.size(), keys.data());
+            if (!counts.empty())
+              std::copy_n(window_counts.data() + first, counts.size(), counts.data());
+          });
+        });
   }
 
   Summary summarize(bool is_signed) override { return trip_.summarize(is_signed); }

@@ -19,7 +19,8 @@ struct Copies {
 
 __device__ inline Copies copies_in(Planes planes, u64 word, Selection selection) {
   const u32 again = planes.again == nullptr ? 0 : planes.again[word];
-  return {core::selected(selection, planes.seen[word], again), selection == Selection::all ? again : 0};
+  return {core::selected(selection, planes.seen[word], again),
+          selection == Selection::all ? again : 0};
 }
 
 /// One warp to a tile, and one more for the end, so that the scan of `sizes` ends in the total.

@@ -26,7 +26,8 @@ void Library::sort(const Key* keys, Key* sorted, u64 size, core::Range<Key> rang
       return cub::DeviceRadixSort::SortKeys(scratch, bytes, keys, sorted, size, 0, bits, stream_);
     }
     return cub::DeviceRadixSort::SortKeys(scratch, bytes, reinterpret_cast<const Signed*>(keys),
-                                          reinterpret_cast<Signed*>(sorted), size, 0, bits, stream_);
+                                          reinterpret_cast<Signed*>(sorted), size, 0, bits,
+                                          stream_);
   });
 }
 

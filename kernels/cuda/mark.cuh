@@ -89,8 +89,10 @@ __global__ void __launch_bounds__(stride_threads)
   const u64 i = thread_in_grid();
   const bool equals_previous = i >= size || (i > 0 && sorted[i] == sorted[i - 1]);
   const bool equals_next = i + 1 < size && sorted[i] == sorted[i + 1];
-  const u32 seen = __ballot_sync(whole_warp, core::selects_sorted(Selection::distinct, equals_previous, equals_next));
-  const u32 again = __ballot_sync(whole_warp, core::selects_sorted(Selection::repeated, equals_previous, equals_next));
+  const u32 seen = __ballot_sync(
+      whole_warp, core::selects_sorted(Selection::distinct, equals_previous, equals_next));
+  const u32 again = __ballot_sync(
+      whole_warp, core::selects_sorted(Selection::repeated, equals_previous, equals_next));
   if (lane_in_warp() == 0) {
     planes.seen[core::word_of<u32>(i)] = seen;
     planes.again[core::word_of<u32>(i)] = again;

@@ -33,7 +33,8 @@ std::optional<Marked> Marker<Key>::mark_values(DeviceKeys<Key> keys, core::Range
 
   const Planes planes = take_planes(u64{range.reach} + 1, depth != core::Depth::seen);
   const u64 words = plane_count(planes) * planes.words;
-  const auto cached_words = static_cast<u64>(tuning_.direct_l2_share * static_cast<double>(gpu_.l2_bytes)) / sizeof(u32);
+  const auto cached_words =
+      static_cast<u64>(tuning_.direct_l2_share * static_cast<double>(gpu_.l2_bytes)) / sizeof(u32);
   const bool direct = words <= cached_words || keys.size <= tuning_.direct_keys;
   if (direct) {
     zero_async(planes.seen, words, stream_);
@@ -52,10 +53,12 @@ template <class Key>
 bool Marker<Key>::mark_partitioned(DeviceKeys<Key> keys, core::Range<Key> range, Planes planes,
                                    Surplus room) {
   const u64 shared_bytes = std::bit_floor(std::min(tuning_.slice_bytes, gpu_.shared_bytes));
-  const auto slice_shift = static_cast<u32>(std::countr_zero(8 * shared_bytes / plane_count(planes)));
+  const auto slice_shift =
+      static_cast<u32>(std::countr_zero(8 * shared_bytes / plane_count(planes)));
   const u64 values = planes.words * core::word_bits<u32>;
   const u32 most_parts = std::clamp(tuning_.parts, 2U, max_parts);
-  const u32 shift = std::max(slice_shift, static_cast<u32>(std::bit_width((values - 1) / most_parts)));
+  const u32 shift =
+      std::max(slice_shift, static_cast<u32>(std::bit_width((values - 1) / most_parts)));
   const PartRule<Key> rule{range.first, shift, static_cast<u32>(((values - 1) >> shift) + 1)};
 
   // The histogram comes to the host, which needs it to judge the skew.

@@ -25,7 +25,8 @@ class Marker {
 
   /// A bit for each value of `range`. Returns nothing for keys that a radix sort serves better:
   /// too sparse, too skewed or, where counts are needed, too repetitive.
-  std::optional<Marked> mark_values(DeviceKeys<Key> keys, core::Range<Key> range, core::Depth depth);
+  std::optional<Marked> mark_values(DeviceKeys<Key> keys, core::Range<Key> range,
+                                    core::Depth depth);
 
   /// A bit for each position of the sorted keys.
   Planes mark_positions(const Key* sorted, u64 size);

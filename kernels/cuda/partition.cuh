@@ -66,7 +66,8 @@ __global__ void __launch_bounds__(scatter_threads)
             u32* __restrict__ grouped) {
   ScatterShared& shared = *shared_memory<ScatterShared>();
   const u64 first = u64{blockIdx.x} * scatter_tile_keys;
-  const u32 tile_size = size - first < scatter_tile_keys ? static_cast<u32>(size - first) : scatter_tile_keys;
+  const u32 tile_size =
+      size - first < scatter_tile_keys ? static_cast<u32>(size - first) : scatter_tile_keys;
   const auto place_of = [](u32 turn) { return turn * scatter_threads + threadIdx.x; };
 
   u32 offsets[scatter_keys_per_thread];
@@ -78,7 +79,8 @@ __global__ void __launch_bounds__(scatter_threads)
 
   u32 ranks[scatter_keys_per_thread];
   for (u32 i = 0; i < scatter_keys_per_thread; ++i) {
-    ranks[i] = place_of(i) < tile_size ? atomicAdd(&shared.counts[rule.part_of(offsets[i])], 1U) : 0;
+    ranks[i] =
+        place_of(i) < tile_size ? atomicAdd(&shared.counts[rule.part_of(offsets[i])], 1U) : 0;
   }
   __syncthreads();
 

@@ -9,7 +9,8 @@ namespace bitsieve::cuda {
 void check(cudaError_t result, const char* action) {
   if (result == cudaSuccess) return;
   cudaGetLastError();  // so that a later call does not report it again
-  const std::string message = fmt::format("CUDA failed to {}: {}", action, cudaGetErrorString(result));
+  const std::string message =
+      fmt::format("CUDA failed to {}: {}", action, cudaGetErrorString(result));
   if (result == cudaErrorMemoryAllocation) {
     throw OutOfMemory(message + "; --device cpu needs no GPU memory");
   }

@@ -85,8 +85,8 @@ u64 Sorter<Key>::count_runs(const Key* sorted, u64 size, Key* out, u64* counts) 
   u64* starts = run_starts_.take(size);
   extract(planes, {}, Selection::distinct, OffsetFrom<u64>{0}, starts);
   const u64 runs = measured_size(planes);
-  launch(measure_runs<Key>, {core::divide_up(runs, stride_threads), stride_threads}, stream_, sorted,
-         size, starts, runs, out, counts);
+  launch(measure_runs<Key>, {core::divide_up(runs, stride_threads), stride_threads}, stream_,
+         sorted, size, starts, runs, out, counts);
   return runs;
 }
 
@@ -106,10 +106,12 @@ u64 Sorter<Key>::measured_size(Planes planes) {
 
 template <class Key>
 template <class Out, class KeyAt>
-void Sorter<Key>::extract(Planes planes, Surplus surplus, Selection selection, KeyAt key_at, Out* out) {
+void Sorter<Key>::extract(Planes planes, Surplus surplus, Selection selection, KeyAt key_at,
+                          Out* out) {
   measure(planes, surplus, selection);
   launch(extract_tiles<Out, KeyAt>, {planes.words / tile_words, tile_words, sizeof(ExtractShared)},
-         stream_, planes, selection, surplus, tile_starts_.data(), surplus_starts_.data(), key_at, out);
+         stream_, planes, selection, surplus, tile_starts_.data(), surplus_starts_.data(), key_at,
+         out);
 }
 
 template class Sorter<u32>;

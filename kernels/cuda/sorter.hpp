@@ -22,7 +22,8 @@ class Sorter {
 
   /// Returns the size of the result, which is complete once the stream has caught up. `out` and,
   /// if they are selected, `counts` have room for every key, and do not overlap the keys.
-  u64 select(DeviceKeys<Key> keys, core::Range<Key> range, Selection selection, Key* out, u64* counts);
+  u64 select(DeviceKeys<Key> keys, core::Range<Key> range, Selection selection, Key* out,
+             u64* counts);
 
   DistinctCounts count(DeviceKeys<Key> keys, core::Range<Key> range);
 

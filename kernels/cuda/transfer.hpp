@@ -115,7 +115,8 @@ struct DeviceResult {
 /// Calls `consume(first, keys, counts)` for one window of the result after another, from its end if
 /// `backwards`, while the following windows are copied.
 template <class Key, class Consume>
-void download(DeviceResult<Key> result, bool backwards, const Lanes& lanes, const Consume& consume) {
+void download(DeviceResult<Key> result, bool backwards, const Lanes& lanes,
+              const Consume& consume) {
   const u64 count_bytes = result.counts == nullptr ? 0 : sizeof(u64);
   const u64 window = lanes.bytes() / (sizeof(Key) + count_bytes);
   const u64 windows = core::divide_up(result.size, window);
@@ -127,7 +128,8 @@ void download(DeviceResult<Key> result, bool backwards, const Lanes& lanes, cons
   const auto window_at = [&](u64 turn) {
     const u64 first = (backwards ? windows - 1 - turn : turn) * window;
     const u64 size = std::min(window, result.size - first);
-    const std::span<u64> counts(lanes.for_turn(turn).template as<u64>(), count_bytes == 0 ? 0 : size);
+    const std::span<u64> counts(lanes.for_turn(turn).template as<u64>(),
+                                count_bytes == 0 ? 0 : size);
     return Window{first, {reinterpret_cast<Key*>(counts.data() + counts.size()), size}, counts};
   };
 

@@ -22,10 +22,14 @@ template <class V, class Mask>
 HWY_INLINE V compress(V lanes, Mask keep) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
   constexpr std::size_t lane_bytes = sizeof(V) == 64 ? sizeof(hn::TFromV<V>) : 0;
-  if constexpr (lane_bytes == 1) return V{_mm512_mask_compress_epi8(lanes.raw, keep.raw, lanes.raw)};
-  if constexpr (lane_bytes == 2) return V{_mm512_mask_compress_epi16(lanes.raw, keep.raw, lanes.raw)};
-  if constexpr (lane_bytes == 4) return V{_mm512_mask_compress_epi32(lanes.raw, keep.raw, lanes.raw)};
-  if constexpr (lane_bytes == 8) return V{_mm512_mask_compress_epi64(lanes.raw, keep.raw, lanes.raw)};
+  if constexpr (lane_bytes == 1)
+    return V{_mm512_mask_compress_epi8(lanes.raw, keep.raw, lanes.raw)};
+  if constexpr (lane_bytes == 2)
+    return V{_mm512_mask_compress_epi16(lanes.raw, keep.raw, lanes.raw)};
+  if constexpr (lane_bytes == 4)
+    return V{_mm512_mask_compress_epi32(lanes.raw, keep.raw, lanes.raw)};
+  if constexpr (lane_bytes == 8)
+    return V{_mm512_mask_compress_epi64(lanes.raw, keep.raw, lanes.raw)};
 #endif
   return hn::Compress(lanes, keep);
 }

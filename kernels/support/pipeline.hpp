@@ -69,12 +69,12 @@ auto in_order(Work work) {
 template <class Item, class Load, class... Stages>
 void run_pipeline(Load load, const Stages&... stages) {
   pipeline_detail::Recycler<Item> items;
-  const auto source =
-      tbb::make_filter<void, Item*>(tbb::filter_mode::serial_in_order, [&](tbb::flow_control& flow) {
-        Item* item = items.take();
-        if (!load(*item)) flow.stop();
-        return item;
-      });
+  const auto source = tbb::make_filter<void, Item*>(tbb::filter_mode::serial_in_order,
+                                                    [&](tbb::flow_control& flow) {
+                                                      Item* item = items.take();
+                                                      if (!load(*item)) flow.stop();
+                                                      return item;
+                                                    });
   const auto sink = tbb::make_filter<Item*, void>(tbb::filter_mode::parallel,
                                                   [&](Item* item) { items.give_back(item); });
   // Spare items let a thread run ahead of one that is held up in an ordered stage.

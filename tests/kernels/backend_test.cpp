@@ -73,8 +73,8 @@ class AnyBackend : public testing::TestWithParam<BackendCase> {
   }
 
  private:
-  /// Alternates, so that both ways meet every selection without doubling the work.
-  bool toss() { return (++tosses_ + tosses_ / 10) % 2 == 0; }
+  /// Over the suite both ways meet every selection, without doubling the work.
+  bool toss() { return coin_() % 2 == 0; }
 
   void check_stream(const Keys& keys, bool is_signed, const Histogram& expected) {
     for (const Selection selection : selections) {
@@ -93,7 +93,8 @@ class AnyBackend : public testing::TestWithParam<BackendCase> {
       std::vector<Key> out = in_place ? keys : std::vector<Key>(keys.size());
       Result result;
       result.counts.resize(selection == Selection::counts ? keys.size() : 0);
-      out.resize(backend_->select(ArrayJob<Key>{in_place ? out : keys, out, result.counts, selection, is_signed}));
+      out.resize(backend_->select(
+          ArrayJob<Key>{in_place ? out : keys, out, result.counts, selection, is_signed}));
       for (const Key key : out) result.keys.push_back(widen(key, is_signed));
       result.counts.resize(std::min(result.counts.size(), out.size()));
       ASSERT_EQ(result, expected.result(selection))
@@ -103,15 +104,25 @@ class AnyBackend : public testing::TestWithParam<BackendCase> {
 
   ForcedInstructionSet instruction_set_{GetParam().instruction_set};
   std::unique_ptr<Backend> backend_;
-  unsigned tosses_ = 0;
+  std::mt19937 coin_{1};
 };
 
 TEST_P(AnyBackend, NoKeysAndFew) {
-  for (const Keys& keys : {Keys{}, Keys{0}, Keys{max64}, Keys{7, 7}, Keys{3, 1, 2, 3, 3}}) check(keys);
+  for (const Keys& keys : {Keys{}, Keys{0}, Keys{max64}, Keys{7, 7}, Keys{3, 1, 2, 3, 3}})
+    check(keys);
 }
 
 TEST_P(AnyBackend, EdgesOfEveryType) {
-  const Keys edges{0, 1, two_to_32 / 2 - 1, two_to_32 / 2, two_to_32 - 1, two_to_32, two_to_63 - 1, two_to_63, max64 - 1, max64};
+  const Keys edges{0,
+                   1,
+                   two_to_32 / 2 - 1,
+                   two_to_32 / 2,
+                   two_to_32 - 1,
+                   two_to_32,
+                   two_to_63 - 1,
+                   two_to_63,
+                   max64 - 1,
+                   max64};
   check(shuffled(edges + edges + Keys{5, max64}));
 }
 

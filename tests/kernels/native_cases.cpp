@@ -13,7 +13,8 @@ std::vector<BackendCase> backend_cases() {
   cases.push_back({"cpu", [] { return cpu::make_backend(); }});
   cases.push_back({"cpu_tiny_one_thread", tiny_cpu, false, 1});
   for (const i64 target : instruction_sets()) {
-    cases.push_back({std::string("cpu_tiny_") + hwy::TargetName(target), tiny_cpu, false, 3, target});
+    cases.push_back(
+        {std::string("cpu_tiny_") + hwy::TargetName(target), tiny_cpu, false, 3, target});
   }
   return cases;
 }

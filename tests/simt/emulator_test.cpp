@@ -31,7 +31,8 @@ __global__ void diverge(u32* /*out*/, bool in_warp) {
   in_warp ? static_cast<void>(__ballot_sync(whole_warp, true)) : __syncthreads();
 }
 
-std::vector<u32> run(void (*kernel)(u32*, bool), bool option, std::size_t shared_bytes = 4 * threads) {
+std::vector<u32> run(void (*kernel)(u32*, bool), bool option,
+                     std::size_t shared_bytes = 4 * threads) {
   const Stream stream;
   DeviceBuffer<u32> out;
   launch(kernel, {1, threads, shared_bytes}, stream.get(), out.take(threads), option);

@@ -35,7 +35,9 @@ TEST_F(EmulatedMachine, NamesWhyItCannotBeUsed) {
 
 TEST_F(EmulatedMachine, ReportsAFailureOfAnyCallAndLeaksNothing) {
   const std::vector<u64> keys = random_keys(3000, 0, 60'000, 1);
-  const auto sort = [&] { return run_tally(*cuda::make_backend(tiny_cuda_tuning()), keys, {Selection::counts}); };
+  const auto sort = [&] {
+    return run_tally(*cuda::make_backend(tiny_cuda_tuning()), keys, {Selection::counts});
+  };
   simt::reset();
   ASSERT_EQ(sort(), expected_result(keys, {Selection::counts}));
   const u64 calls = simt::fallible_calls();
@@ -68,8 +70,10 @@ TEST_F(EmulatedMachine, IsChosenOnlyWhereItPays) {
 
 TEST_F(EmulatedMachine, HandsOverToTheCpuWhenFullUnlessItWasAskedFor) {
   simt::reset({.memory_bytes = 10'000});
-  EXPECT_THAT(devices_tried(Device::automatic, 10'000'000'000), testing::ElementsAre("cuda", "cpu"));
-  EXPECT_THAT([] { devices_tried(Device::cuda, 1); }, ThrowsMessage<Error>(HasSubstr("out of memory")));
+  EXPECT_THAT(devices_tried(Device::automatic, 10'000'000'000),
+              testing::ElementsAre("cuda", "cpu"));
+  EXPECT_THAT([] { devices_tried(Device::cuda, 1); },
+              ThrowsMessage<Error>(HasSubstr("out of memory")));
 }
 
 }  // namespace

@@ -73,7 +73,8 @@ bool on_device(const void* memory, std::size_t bytes) {
 
 cudaError_t allocate(void** memory, std::size_t size, bool device) {
   return fallible([&] {
-    if (device && state.device_bytes + size > state.machine.memory_bytes) return cudaErrorMemoryAllocation;
+    if (device && state.device_bytes + size > state.machine.memory_bytes)
+      return cudaErrorMemoryAllocation;
     std::vector<char> bytes(size);
     fill_with_garbage(bytes.data(), size);
     *memory = bytes.data();
@@ -120,7 +121,8 @@ cudaError_t enqueue(cudaStream_t stream, std::function<void()> work) {
 cudaError_t enqueue_kernel(KernelId kernel, const cudaLaunchConfig_t& config,
                            std::function<void()> thread) {
   const std::scoped_lock lock(mutex);
-  const int allowed = state.shared_allowance.try_emplace(kernel, default_shared_bytes).first->second;
+  const int allowed =
+      state.shared_allowance.try_emplace(kernel, default_shared_bytes).first->second;
   if (config.dynamicSmemBytes > static_cast<std::size_t>(allowed)) return cudaErrorInvalidValue;
   if (config.gridDim.x == 0 || config.blockDim.x == 0 || config.blockDim.x > most_block_threads) {
     return cudaErrorInvalidConfiguration;

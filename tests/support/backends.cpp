@@ -21,7 +21,12 @@ cpu::Tuning tiny_cpu_tuning() {
 }
 
 cuda::Tuning tiny_cuda_tuning() {
-  return {.direct_l2_share = 0, .direct_keys = 100, .slice_bytes = 2 << 10, .parts = 6, .skew_limit = 2, .lane_bytes = 8 << 10};
+  return {.direct_l2_share = 0,
+          .direct_keys = 100,
+          .slice_bytes = 2 << 10,
+          .parts = 6,
+          .skew_limit = 2,
+          .lane_bytes = 8 << 10};
 }
 
 std::vector<BackendCase> cuda_cases() {

@@ -26,7 +26,8 @@ class ScratchFolder {
   [[nodiscard]] std::string path(const std::string& name = "") const { return path_ + "/" + name; }
 
   /// Returns the file's path.
-  std::string write(const std::string& name, std::string_view content) const {  // NOLINT(*-nodiscard)
+  std::string write(const std::string& name,
+                    std::string_view content) const {  // NOLINT(*-nodiscard)
     std::ofstream(path(name), std::ios::binary) << content;
     return path(name);
   }

@@ -125,7 +125,8 @@ HWY_INLINE V join_digits(V digits) {
   const hn::Repartition<u16, Words> d16;
   const hn::Repartition<u32, Words> d32;
   const auto twos = hn::ShiftRight<8>(hn::Mul(hn::BitCast(d16, digits), hn::Set(d16, 10 << 8 | 1)));
-  const auto fours = hn::ShiftRight<16>(hn::Mul(hn::BitCast(d32, twos), hn::Set(d32, 100 << 16 | 1)));
+  const auto fours =
+      hn::ShiftRight<16>(hn::Mul(hn::BitCast(d32, twos), hn::Set(d32, 100 << 16 | 1)));
   const V words = hn::BitCast(Words(), fours);
   return hn::Add(low_half_times(words, 10'000), hn::ShiftRight<32>(words));
 }

@@ -50,7 +50,8 @@ HWY_INLINE void spell_groups(u64* groups, std::size_t count) {
   const hn::Repartition<u16, decltype(d64)> d16;
   for (std::size_t i = 0; i < count; i += hn::Lanes(d64)) {
     const auto eights = hn::LoadU(d64, groups + i);
-    const auto high = hn::ShiftRight<40>(hn::MulEven(hn::BitCast(d32, eights), hn::Set(d32, 109'951'163)));
+    const auto high =
+        hn::ShiftRight<40>(hn::MulEven(hn::BitCast(d32, eights), hn::Set(d32, 109'951'163)));
     const auto low = hn::Sub(eights, hn::MulEven(hn::BitCast(d32, high), hn::Set(d32, 10'000)));
     const auto fours = hn::BitCast(d16, hn::Or(high, hn::ShiftLeft<32>(low)));
 
@@ -101,7 +102,8 @@ char* print_numbers(std::span<const u64> numbers, bool is_signed, char even_endi
   u64 all_bits = 0;
   for (const u64 number : numbers) all_bits |= number;
   const std::array endings{even_ending, '\n'};
-  if (is_signed && static_cast<i64>(all_bits) < 0) return print_step<3, true>(numbers, endings, out);
+  if (is_signed && static_cast<i64>(all_bits) < 0)
+    return print_step<3, true>(numbers, endings, out);
   if (all_bits < group_base) return print_step<1, false>(numbers, endings, out);
   if (all_bits < group_base * group_base) return print_step<2, false>(numbers, endings, out);
   return print_step<3, false>(numbers, endings, out);

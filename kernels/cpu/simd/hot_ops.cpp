@@ -15,7 +15,8 @@ namespace bitsieve::cpu::HWY_NAMESPACE {
 namespace {
 
 template <class Key>
-std::size_t count_range(Block<Key> keys, const Key* next, core::Range<Key> hot, u64* counts, Key* others) {
+std::size_t count_range(Block<Key> keys, const Key* next, core::Range<Key> hot, u64* counts,
+                        Key* others) {
   std::array<Key, block_keys<Key> + HWY_MAX_BYTES> offsets;
   Key* offsets_end = offsets.data();
   Key* others_end = others;
@@ -33,7 +34,8 @@ std::size_t count_range(Block<Key> keys, const Key* next, core::Range<Key> hot, 
 }
 
 template <class Key>
-std::size_t count_compared(Block<Key> keys, const Key* next, std::span<const Key> hot, u64* counts, Key* others) {
+std::size_t count_compared(Block<Key> keys, const Key* next, std::span<const Key> hot, u64* counts,
+                           Key* others) {
   std::size_t matched = 0;
   for (std::size_t k = 0; k < hot.size(); k += 2) {
     // Two keys a pass keep the vector units as busy as the loads. An odd last one is counted twice.
@@ -64,7 +66,8 @@ std::size_t count_compared(Block<Key> keys, const Key* next, std::span<const Key
 }
 
 template <class Key, bool Branching>
-std::size_t count_hashed(Block<Key> keys, const Key* next, Run<Key>* table, int shift, Key* others) {
+std::size_t count_hashed(Block<Key> keys, const Key* next, Run<Key>* table, int shift,
+                         Key* others) {
   std::size_t misses = 0;
   for_each_key(keys, next, [&](Key key) HWY_ATTR {
     Run<Key>& slot = table[hot_slot(key, shift)];
@@ -81,7 +84,8 @@ std::size_t count_hashed(Block<Key> keys, const Key* next, Run<Key>* table, int 
 }
 
 template <class Key>
-constexpr HotOps<Key> ops{count_range<Key>, count_compared<Key>, count_hashed<Key, false>, count_hashed<Key, true>};
+constexpr HotOps<Key> ops{count_range<Key>, count_compared<Key>, count_hashed<Key, false>,
+                          count_hashed<Key, true>};
 
 const auto* tables() {
   static constexpr std::tuple all{ops<u32>, ops<u64>};

@@ -106,9 +106,8 @@ void expand_runs(const u64* keys, const u64* ends, u64 first, std::span<Key> out
 }
 
 template <class Key>
-constexpr KeyOps<Key> ops{bounds<Key>,       is_sorted<Key>,    gather<Key>,
-                          restore<u32, Key>, restore<Key, Key>, count<Key>,
-                          expand_runs<Key>};
+constexpr KeyOps<Key> ops{bounds<Key>,       is_sorted<Key>, gather<Key>,     restore<u32, Key>,
+                          restore<Key, Key>, count<Key>,     expand_runs<Key>};
 
 const auto* tables() {
   static constexpr std::tuple all{ops<u32>, ops<u64>};

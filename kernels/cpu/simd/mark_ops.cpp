@@ -29,7 +29,7 @@ void mark(Blocks<Key> keys, Key first, u64* seen) {
 HWY_INLINE u32* mark_block_and_list(Block<u32> block, const u32* prefetched, u32 first, u64* seen,
                                     u32* repeats) {
   using Word [[gnu::may_alias]] = u32;
-  auto* words = reinterpret_cast<Word*>(seen);
+  Word* const words = reinterpret_cast<Word*>(seen);
   std::array<u32, block_keys<u32>> before;
   u32* noted = before.data();
   for_each_key(block, prefetched, [&](u32 key) HWY_ATTR {
@@ -38,11 +38,18 @@ HWY_INLINE u32* mark_block_and_list(Block<u32> block, const u32* prefetched, u32
     words[core::word_of<u32>(offset)] = word | core::bit_of<u32>(offset);
     *noted++ = word;
   });
-  for_each_vector<u32>(block.size(), [&](auto d, std::size_t i) HWY_ATTR {
+
+  const hn::ScalableTag<u32> d;
+  std::size_t i = 0;
+  for (; i + hn::Lanes(d) <= block.size(); i += hn::Lanes(d)) {
     const auto offsets = hn::Sub(hn::LoadU(d, block.data() + i), hn::Set(d, first));
     const auto bits = hn::Shr(hn::LoadU(d, before.data() + i), hn::And(offsets, hn::Set(d, 31)));
     repeats = append_kept(d, offsets, hn::TestBit(bits, hn::Set(d, 1)), repeats);
-  });
+  }
+  // Not as one-lane vectors: Highway 1.0 shifts those by a count that takes in the next lane.
+  for (; i < block.size(); ++i) {
+    if ((before[i] & core::bit_of<u32>(block[i] - first)) != 0) *repeats++ = block[i] - first;
+  }
   return repeats;
 }
 
@@ -52,7 +59,8 @@ HWY_INLINE u32* mark_block_and_list(Block<u64> block, const u64* prefetched, u64
   std::array<u32, block_keys<u64>> halves;
   prefetch(prefetched, block.size());
   std::copy(block.begin(), block.end(), halves.begin());
-  return mark_block_and_list({halves.data(), block.size()}, halves.data(), static_cast<u32>(first), seen, repeats);
+  return mark_block_and_list({halves.data(), block.size()}, halves.data(), static_cast<u32>(first),
+                             seen, repeats);
 }
 
 template <class Key>

@@ -112,9 +112,11 @@ HWY_INLINE void repeat_positions(std::span<const u16> positions, const u32* extr
       write_one_by_one(i, i + hn::Lanes(d32));
       continue;
     }
-    const auto single = hn::PromoteTo(d32, hn::LoadU(hn::Half<decltype(d16)>(), positions.data() + i));
+    const auto single =
+        hn::PromoteTo(d32, hn::LoadU(hn::Half<decltype(d16)>(), positions.data() + i));
     const auto doubled = hn::BitCast(d16, hn::Or(single, hn::ShiftLeft<16>(single)));
-    const auto keep = hn::TestBit(hn::BitCast(d16, hn::Or(one, hn::ShiftLeft<16>(extra))), hn::Set(d16, 1));
+    const auto keep =
+        hn::TestBit(hn::BitCast(d16, hn::Or(one, hn::ShiftLeft<16>(extra))), hn::Set(d16, 1));
     out = append_kept(d16, doubled, keep, out);
   }
 #endif
@@ -129,28 +131,32 @@ void extract(std::span<const u64> plane, Key first, const u32* extras, Key* out)
   bool sparse = false;
   for (std::size_t word = 0; word < plane.size(); word += step_words) {
     const auto words = plane.subspan(word, std::min(step_words, plane.size() - word));
-    const std::span<const u16> found(positions.data(), sparse && words.size() == step_words
-                                                           ? sparse_bit_positions(words, positions.data())
-                                                           : bit_positions(words, positions.data()));
+    const std::span<const u16> found(positions.data(),
+                                     sparse && words.size() == step_words
+                                         ? sparse_bit_positions(words, positions.data())
+                                         : bit_positions(words, positions.data()));
     sparse = found.size() < 2 * step_words;  // the best guess for the next step
     const auto base = static_cast<Key>(first + word * 64);
     if (extras == nullptr) {
       out = add_base(found, base, out);
       continue;
     }
-    const std::size_t copies = found.size() + std::accumulate(extras, extras + found.size(), u32{0});
+    const std::size_t copies =
+        found.size() + std::accumulate(extras, extras + found.size(), u32{0});
     if (copies <= 2 * room) {
       repeat_positions(found, extras, repeated.data());
       out = add_base<Key>({repeated.data(), copies}, base, out);
     } else {
-      for (std::size_t i = 0; i < found.size(); ++i) out = std::fill_n(out, 1 + extras[i], base + found[i]);
+      for (std::size_t i = 0; i < found.size(); ++i)
+        out = std::fill_n(out, 1 + extras[i], base + found[i]);
     }
     extras += found.size();
   }
 }
 
 const auto* tables() {
-  static constexpr std::tuple all{PlaneOps{count_bits, count_repeats}, &extract<u32>, &extract<u64>};
+  static constexpr std::tuple all{PlaneOps{count_bits, count_repeats}, &extract<u32>,
+                                  &extract<u64>};
   return &all;
 }
 

@@ -69,7 +69,8 @@ Scatter<Key, Stored>::Scatter(const Window<Key>& window, BlockPool& pool)
       open_(window.slices) {
   // Lines are aligned to their size, so that a cursor alone shows how full its line is.
   Stored* first = lines_.data() + (line_keys<Stored> - keys_before(lines_.data()));
-  for (u32 slice = 0; slice < window.slices; ++slice) cursors_[slice] = first + slice * line_keys<Stored>;
+  for (u32 slice = 0; slice < window.slices; ++slice)
+    cursors_[slice] = first + slice * line_keys<Stored>;
 }
 
 template <class Key, class Stored>

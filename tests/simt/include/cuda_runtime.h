@@ -36,8 +36,9 @@ using cudaStream_t = struct CUstream_st*;
 
 /// One dimension is all that bitsieve's kernels have.
 struct dim3 {
-  explicit dim3(unsigned size = 1) : x(size) {}
-  unsigned x;
+  dim3() = default;
+  explicit dim3(unsigned size) : x(size) {}
+  unsigned x = 1;
 };
 
 struct cudaLaunchConfig_t {

@@ -15,7 +15,8 @@ struct DeviceRadixSort {
     if (keys == sorted || first_bit >= end_bit || end_bit > key_bits) return cudaErrorInvalidValue;
     const auto digits = [=](Key key) {
       const std::uint64_t sign = std::is_signed_v<Key> ? std::uint64_t{1} << (key_bits - 1) : 0;
-      return (static_cast<std::uint64_t>(key) ^ sign) << (64 - end_bit) >> (64 - end_bit + first_bit);
+      return (static_cast<std::uint64_t>(key) ^ sign) << (64 - end_bit) >>
+             (64 - end_bit + first_bit);
     };
     return call(scratch, bytes, size * sizeof(Key), stream, [=] {
       std::copy_n(keys, size, sorted);

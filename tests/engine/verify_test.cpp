@@ -1,0 +1,67 @@
+// --verify is worth only the faults that it catches.
+#include "host/engine/verify.hpp"
+
+#include <gmock/gmock.h>
+
+#include "kernels/reference/backend.hpp"
+#include "tests/support/expected.hpp"
+
+namespace bitsieve::test {
+namespace {
+
+using Keys = std::vector<u64>;
+
+/// Works on other keys than it is given.
+class Mistaken final : public Backend {
+ public:
+  explicit Mistaken(Keys instead) : instead_(std::move(instead)) {}
+
+  [[nodiscard]] std::string describe() const override { return "mistaken"; }
+  std::unique_ptr<Tally> make_tally(core::Depth depth) override {
+    return std::make_unique<Deaf>(fill_tally(*right_, instead_, depth));
+  }
+  u64 select(const ArrayJob<u32>& job) override { return right_->select(job); }
+  u64 select(const ArrayJob<u64>& job) override {
+    return right_->select(ArrayJob<u64>{instead_, job.out, job.counts, job.selection});
+  }
+
+ private:
+  struct Deaf final : Tally {
+    explicit Deaf(std::unique_ptr<Tally> filled) : tally(std::move(filled)) {}
+    void add(std::span<const u64> /*keys*/) override {}
+    void write(const Query& query, Sink& sink) override { tally->write(query, sink); }
+    Summary summarize(bool is_signed) override { return tally->summarize(is_signed); }
+    [[nodiscard]] std::string plan() const override { return {}; }
+    std::unique_ptr<Tally> tally;
+  };
+
+  Keys instead_;
+  std::unique_ptr<Backend> right_ = reference::make_backend();
+};
+
+TEST(Verify, FailsOnAnyDifference) {
+  const Keys keys{1, 2, 2, 3};
+  const auto refuses = testing::ThrowsMessage<Error>(testing::HasSubstr("verification failed"));
+  for (const Keys& instead :
+       {Keys{1, 2, 2}, Keys{1, 2, 2, 3, 4}, Keys{1, 2, 2, 4}, Keys{1, 2, 3}}) {
+    Mistaken mistaken(instead);
+    const auto backend = engine::make_verifying(mistaken);
+    for (const Selection selection : {Selection::all, Selection::counts}) {
+      Keys out(9);
+      Keys counts(9);
+      EXPECT_THAT([&] { run_tally(*backend, keys, {selection}); }, refuses);
+      EXPECT_THAT([&] { backend->select(ArrayJob<u64>{keys, out, counts, selection}); }, refuses);
+    }
+    EXPECT_THAT([&] { fill_tally(*backend, keys, core::Depth::seen_again)->summarize(false); },
+                refuses);
+  }
+}
+
+TEST(Verify, PassesTheRightResultOn) {
+  Mistaken right({2, 1, 2});
+  EXPECT_EQ(run_tally(*engine::make_verifying(right), Keys{1, 2, 2}, {Selection::counts}),
+            (Result{{1, 2}, {1, 2}}));
+}
+
+}  // namespace
+}  // namespace bitsieve::test

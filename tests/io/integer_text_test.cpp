@@ -1,0 +1,126 @@
+// The vectorised parser and printer, on each instruction set, against the standard library and
+// against the plain code.
+#include "host/io/integer_text.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "host/io/line_reader.hpp"
+#include "host/io/simd/parse_integers.hpp"
+#include "host/io/simd/print_integers.hpp"
+#include "tests/support/instruction_sets.hpp"
+
+namespace bitsieve::io {
+namespace {
+
+struct Parsed {
+  std::optional<ParsedText> text;
+  std::vector<u64> keys;
+  friend bool operator==(const Parsed&, const Parsed&) = default;
+};
+
+template <class Parser>
+Parsed parse_with(const Parser& parser, const std::string& text, Prefixes prefixes) {
+  const std::string padding(chunk_padding, '\n');
+  const std::string padded = padding + text + padding;
+  Parsed parsed{{}, std::vector<u64>(key_capacity(text.size()))};
+  parsed.text = parser({padded.data() + chunk_padding, text.size()}, prefixes, parsed.keys.data());
+  parsed.keys.resize(parsed.text ? parsed.text->keys : 0);
+  return parsed;
+}
+
+/// Every length, with the values on both sides of each power of ten and of two.
+std::vector<u64> numbers(u64 greatest) {
+  std::vector<u64> values{greatest};
+  std::mt19937_64 random(greatest);
+  for (u64 ten = 1, two = 1; two != 0; ten *= 10, two *= 2) {
+    for (const u64 value : {ten - 1, ten, two - 1, two})
+      values.push_back(std::min(value, greatest));
+  }
+  while (values.size() < 3000) values.push_back(std::min(random() >> random() % 64, greatest));
+  return values;
+}
+
+class IntegerText : public testing::TestWithParam<i64> {
+  test::ForcedInstructionSet forced_{GetParam()};
+};
+
+TEST_P(IntegerText, PrintsAsTheStandardLibraryDoes) {
+  Buffer<char> scratch;
+  for (const u64 greatest : {u64{9}, u64{1} << 25, u64{99'999'999}, u64{1} << 52, ~u64{0}}) {
+    const std::vector<u64> keys = numbers(greatest);
+    const std::vector<u64> counts = numbers(greatest / 2);
+    for (const bool is_signed : {false, true}) {
+      EXPECT_EQ(print_quickly(keys, {}, is_signed, scratch), print_plainly(keys, {}, is_signed));
+      EXPECT_EQ(print_quickly(keys, counts, is_signed, scratch),
+                print_plainly(keys, counts, is_signed));
+    }
+  }
+}
+
+TEST_P(IntegerText, PrintsEveryGroupOfFourDigits) {
+  std::vector<u64> keys;
+  for (u64 four = 0; four < 10'000; ++four)
+    keys.insert(keys.end(), {four * 10'000, four * 10'000 + 9999, four});
+  Buffer<char> scratch;
+  EXPECT_EQ(print_quickly(keys, {}, false, scratch), print_plainly(keys, {}, false));
+}
+
+TEST_P(IntegerText, ParsesWhatProgramsWrite) {
+  if (GetParam() == HWY_SCALAR) GTEST_SKIP() << "has only the plain parser";
+  const std::vector<u64> keys = numbers(~u64{0});
+  for (const bool is_signed : {false, true}) {
+    for (const auto& [indent, end] :
+         {std::pair{"", "\n"}, {"", "\r\n"}, {"", "\r"}, {"  ", "\n\n"}}) {
+      std::string text;
+      for (const u64 key : keys) {
+        text += indent + (is_signed ? std::to_string(static_cast<i64>(key)) : std::to_string(key)) +
+                end;
+      }
+      text += '\n';
+      const Parsed parsed = parse_with(parse_quickly, text, Prefixes::ambiguous);
+      EXPECT_EQ(parsed.keys, keys);
+      EXPECT_EQ(parsed, parse_with(parse_plainly, text, Prefixes::ambiguous));
+    }
+  }
+}
+
+TEST_P(IntegerText, AgreesWithThePlainParserOrGivesUp) {
+  const std::vector<std::string> pieces{"0",
+                                        "7",
+                                        "42",
+                                        "-",
+                                        "-",
+                                        " ",
+                                        "\n",
+                                        "\n",
+                                        "\r",
+                                        "x",
+                                        "+",
+                                        ".",
+                                        "123456789",
+                                        "18446744073709551615",
+                                        "18446744073709551616",
+                                        "9223372036854775808",
+                                        "9223372036854775809",
+                                        "99999999999999999999"};
+  std::mt19937_64 random(1);
+  for (int trial = 0; trial < 6000; ++trial) {
+    // Blank lines move the pieces across the edge of a vector or of a window.
+    std::string text(trial % 2 == 0 ? random() % 70 : 4060 + random() % 40, '\n');
+    for (u64 count = random() % 6; count > 0; --count) text += pieces[random() % pieces.size()];
+    text += '\n';
+    const auto prefixes = trial % 3 == 0 ? Prefixes::allowed : Prefixes::ambiguous;
+    const Parsed quick = parse_with(parse_quickly, text, prefixes);
+    if (!quick.text) continue;
+    ASSERT_EQ(quick, parse_with(parse_plainly, text, prefixes))
+        << quote(text.substr(text.find_first_not_of('\n')));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(InstructionSets, IntegerText, testing::ValuesIn(test::instruction_sets()),
+                         [](const auto& target) { return hwy::TargetName(target.param); });
+
+}  // namespace
+}  // namespace bitsieve::io
