@@ -39,3 +39,10 @@ test_objects(emulated_tests
 target_include_directories(emulated_tests BEFORE PRIVATE simt/include)
 test_program(simt_tests shared_tests emulated_tests bitsieve_emulated_cuda)
 add_dependencies(simt_tests bitsieve_emulated)
+
+# The GPU benchmark checks its own results, and would otherwise run first on a GPU.
+bitsieve_layer(emulated_bench SOURCES ../bench/gpu.cu USES bitsieve_engine bitsieve_emulated_cuda)
+target_include_directories(bitsieve_emulated_bench BEFORE PRIVATE simt/include)
+set_source_files_properties(../bench/gpu.cu PROPERTIES LANGUAGE CXX)
+bitsieve_program(bench_gpu_emulated bitsieve_emulated_bench bitsieve_emulated_cuda)
+add_test(NAME simt_tests.GpuBenchmarkRuns COMMAND bench_gpu_emulated 2e-5)

@@ -70,6 +70,8 @@ std::string_view explain(std::string_view text) {
 
 std::string_view strip(std::string_view line) {
   line = trim(line);
+  // The empty cells that a spreadsheet exports beside a column.
+  line = trim(line.substr(0, line.find_last_not_of(",;") + 1));
   const bool quoted = line.size() >= 2 && line.front() == '"' && line.back() == '"';
   return quoted ? trim(line.substr(1, line.size() - 2)) : line;
 }

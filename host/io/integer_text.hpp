@@ -39,7 +39,7 @@ struct ParsedLine {
 
 ParsedLine parse_line(std::string_view line, Prefixes prefixes);
 
-/// The line without the spaces, byte order mark or quotes around its content.
+/// The line without the spaces, byte order mark, quotes or empty cells around its content.
 std::string_view strip(std::string_view line);
 
 /// Whether a spreadsheet, a database or a dataframe writes this for a missing value.

@@ -26,7 +26,7 @@ TEST_F(IntegerInput, FilesNeverRunTogether) {
 
 TEST_F(IntegerInput, UntidyFilesGiveTheCleanResult) {
   for (const char* text : {"7\r\n7\n", "7\r7\r", "\n7\n\n\n7\n\n", "  7 \n\t7\t\n", "\"7\"\n\"7\"",
-                           "7\xc2\xa0\n7\n", "7.0\n7.00\n",
+                           "7\xc2\xa0\n7\n", "7.0\n7.00\n", "7,\n,\n\"7\";;\n",
                            "\xef\xbb\xbf"
                            "7\n\xef\xbb\xbf"
                            "7\n"}) {

@@ -1,0 +1,71 @@
+"""Times whole processes that must all write the same file."""
+
+import hashlib
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+BITSIEVE = shlex.quote(str(Path(__file__).resolve().parent.parent / "build" / "bitsieve"))
+
+# Later runs of a contender this slow would change its ratio by less than they cost.
+SLOW_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    peak_mb: float
+
+
+def python(program: str) -> str:
+    return f"{shlex.quote(sys.executable)} -c {shlex.quote(program)}"
+
+
+def duckdb(query: str) -> str:
+    return python(f"import duckdb; duckdb.sql({query!r})")
+
+
+def run(command: str, folder: Path) -> Timing:
+    start = time.perf_counter()
+    process = subprocess.Popen(["bash", "-o", "pipefail", "-c", command], cwd=folder)
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
+    if status != 0:
+        raise SystemExit(f"failed: {command}")
+    return Timing(seconds, usage.ru_maxrss * 1024 / 1e6)
+
+
+def measure(command: str, folder: Path) -> Timing:
+    """The median of three runs after one that warms up the page cache and the memory."""
+    timings: list[Timing] = []
+    while len(timings) < 4 and not (timings and timings[-1].seconds > SLOW_SECONDS):
+        (folder / "out").unlink(missing_ok=True)
+        timings.append(run(command, folder))
+    counted = timings[1:] or timings
+    return Timing(statistics.median(t.seconds for t in counted), max(t.peak_mb for t in counted))
+
+
+def race(work: str, commands: dict[str, str], folder: Path) -> None:
+    """Prints a table row for each command. Each writes the file `out`; bitsieve comes first."""
+    ours = 0.0
+    expected = b""
+    for name, command in commands.items():
+        timing = measure(command, folder)
+        with (folder / "out").open("rb") as out:
+            digest = hashlib.file_digest(out, "sha1").digest()
+        ours = ours or timing.seconds
+        expected = expected or digest
+        if digest != expected:
+            raise SystemExit(f"{work}: {name} wrote another result")
+        cells = [f"{timing.seconds:.2f}", f"{timing.peak_mb:.0f}", f"{timing.seconds / ours:.1f}x"]
+        print("|", " | ".join([work, name, *cells]), "|", flush=True)
+
+
+def print_heading() -> None:
+    print("| work | tool | seconds | peak MB | time against bitsieve |")
+    print("| --- | --- | --- | --- | --- |")

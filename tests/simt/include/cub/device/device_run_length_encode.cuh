@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cub/call.hpp>
+
+namespace cub {
+
+struct DeviceRunLengthEncode {
+  template <class T, class Size>
+  // NOLINTNEXTLINE(readability-identifier-naming)
+  static cudaError_t Encode(void* scratch, std::size_t& bytes, T* in, T* out, Size* lengths,
+                            Size* runs, std::size_t size, cudaStream_t stream) {
+    return call(scratch, bytes, size, stream, [=] {
+      *runs = 0;
+      for (std::size_t i = 0; i < size; ++i) {
+        if (i == 0 || in[i] != in[i - 1]) lengths[(*runs)++] = 0;
+        out[*runs - 1] = in[i];
+        ++lengths[*runs - 1];
+      }
+    });
+  }
+};
+
+}  // namespace cub
