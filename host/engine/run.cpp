@@ -4,6 +4,7 @@
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
 
 #include "host/engine/verify.hpp"
 #include "kernels/cpu/backend.hpp"
@@ -18,13 +19,18 @@ void with_threads(unsigned threads, const std::function<void()>& work) {
   constexpr unsigned max_threads = 1024;
   if (threads > max_threads)
     throw UsageError(fmt::format("at most {} threads can be used", max_threads));
-  if (threads == 0 || threads == thread_count()) return work();
+  // In a task group of the caller's, cancelling that would end our loops early and without a word.
+  const auto work_apart = [&] {
+    tbb::task_group_context context(tbb::task_group_context::isolated);
+    tbb::task_group(context).run_and_wait(work);
+  };
+  if (threads == 0 || threads == thread_count()) return work_apart();
   // Left alone, oneTBB starts no more threads than there are cores.
   std::optional<tbb::global_control> beyond_cores;
   if (static_cast<int>(threads) > tbb::info::default_concurrency()) {
     beyond_cores.emplace(tbb::global_control::max_allowed_parallelism, threads);
   }
-  tbb::task_arena(static_cast<int>(threads)).execute(work);
+  tbb::task_arena(static_cast<int>(threads)).execute(work_apart);
 }
 
 bool gpu_pays(u64 keys, unsigned threads) {

@@ -10,8 +10,9 @@
 
 namespace bitsieve::cpu {
 
-/// Whether a slice trades its list of keys for cells once those take less memory. That bounds the
-/// memory of an endless stream, at the price of more passes over the cells.
+/// Whether a narrow slice trades its list of keys for cells once those take less memory. That
+/// bounds the memory of a dense stream however long it is, at the price of more passes over the
+/// cells.
 enum class Folding { never, when_smaller };
 
 template <class Key>

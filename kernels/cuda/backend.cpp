@@ -56,10 +56,11 @@ class RoundTrip {
 
 class CudaTally final : public Tally {
  public:
-  CudaTally(const Gpu& gpu, const Tuning& tuning) : trip_(gpu, tuning, 0) {}
+  CudaTally(const Gpu& gpu, const Tuning& tuning) : gpu_(gpu), trip_(gpu, tuning, 0) {}
 
   void add(std::span<const u64> keys) override {
     const std::scoped_lock lock(mutex_);
+    gpu_.make_current();
     trip_.add(keys);
   }
 
@@ -79,6 +80,7 @@ class CudaTally final : public Tally {
 
  private:
   std::mutex mutex_;
+  Gpu gpu_;
   RoundTrip<u64> trip_;
 };
 

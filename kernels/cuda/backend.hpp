@@ -20,7 +20,7 @@ struct Probe {
   std::string detail;  ///< the GPU, or why there is none to use
 };
 
-/// Examines the first visible GPU. This starts CUDA.
+/// Examines the calling thread's GPU, by default the first visible one. This starts CUDA.
 Probe probe();
 
 /// Throws an Error that names the cause if there is no usable GPU.

@@ -35,7 +35,9 @@ Probe probe() {
   if (error != cudaSuccess) return unusable("no GPU is visible", error);
 
   cudaDeviceProp gpu{};
-  error = cudaGetDeviceProperties(&gpu, 0);
+  int device = 0;
+  error = cudaGetDevice(&device);
+  if (error == cudaSuccess) error = cudaGetDeviceProperties(&gpu, device);
   if (error != cudaSuccess) return unusable("the GPU cannot be examined", error);
   const std::string name = fmt::format("{}, sm_{}{}", gpu.name, gpu.major, gpu.minor);
   if (10 * gpu.major + gpu.minor < oldest_capability) {

@@ -25,8 +25,12 @@ Gpu Gpu::current() {
     check(cudaDeviceGetAttribute(&value, name, device), "examine the GPU");
     return static_cast<u32>(value);
   };
-  return {attribute(cudaDevAttrMultiProcessorCount), attribute(cudaDevAttrL2CacheSize),
+  return {device, attribute(cudaDevAttrMultiProcessorCount), attribute(cudaDevAttrL2CacheSize),
           attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)};
+}
+
+void Gpu::make_current() const {
+  check(cudaSetDevice(number), "select the GPU");
 }
 
 Stream::Stream() {

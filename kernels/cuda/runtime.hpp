@@ -15,11 +15,15 @@ namespace bitsieve::cuda {
 void check(cudaError_t result, const char* action);
 
 struct Gpu {
+  int number = 0;
   u32 multiprocessors = 0;
   std::size_t l2_bytes = 0;
   std::size_t shared_bytes = 0;  ///< the most that one block can ask for
 
+  /// The calling thread's GPU.
   static Gpu current();
+  /// Each thread has a current GPU of its own, so a pool's threads call this before they use one.
+  void make_current() const;
 };
 
 class Stream {

@@ -40,7 +40,7 @@ struct Tuning {
   /// More parts write shorter runs; fewer make more blocks read each part. At most `max_parts`.
   u32 parts = 1024;
   /// One block marks a part, so a part with more than one in this many keys holds up the rest.
-  u64 skew_limit = 16;
+  u64 skew_limit = 64;
   /// Third and later copies go to a list with room for one in this many keys.
   u64 surplus_limit = 8;
   /// Transfers take turns on this many streams, each with a pinned buffer of this size.

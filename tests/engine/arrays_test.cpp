@@ -1,6 +1,7 @@
 #include "bitsieve/arrays.hpp"
 
 #include <gtest/gtest.h>
+#include <oneapi/tbb/task_group.h>
 
 #include <algorithm>
 #include <random>
@@ -29,6 +30,18 @@ TYPED_TEST(Arrays, SortAndUniqueMatchTheStandardLibrary) {
   keys.resize(unique(std::span(keys), {.threads = 3}).size());
   expected.erase(std::unique(expected.begin(), expected.end()), expected.end());
   EXPECT_EQ(keys, expected);
+}
+
+TYPED_TEST(Arrays, FinishInsideACancelledTaskGroup) {
+  std::vector<TypeParam> keys(400'000);
+  for (std::size_t i = 0; i < keys.size(); ++i)
+    keys[i] = static_cast<TypeParam>(i * 7 % keys.size());
+  tbb::task_group group;
+  group.run_and_wait([&] {
+    group.cancel();
+    sort(std::span(keys));
+  });
+  EXPECT_TRUE(std::is_sorted(keys.begin(), keys.end()));
 }
 
 TYPED_TEST(Arrays, RefuseAnOutputThatIsShortOrOverlaps) {
