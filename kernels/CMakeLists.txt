@@ -1,16 +1,18 @@
 bitsieve_layer(support SOURCES support/buffer.cpp USES TBB::tbb)
 
-bitsieve_layer(reference SOURCES reference/backend.cpp USES bitsieve_support)
+bitsieve_layer(reference SOURCES reference/backend.cpp reference/filters.cpp USES bitsieve_support)
 
 bitsieve_layer(cpu
-  SOURCES cpu/array_select.cpp cpu/backend.cpp cpu/block_pool.cpp cpu/cells.cpp cpu/hot_counter.cpp cpu/job.cpp cpu/sample.cpp cpu/simd/hot_ops.cpp
-          cpu/layout.cpp cpu/partition.cpp cpu/resolver.cpp cpu/sorted.cpp cpu/split.cpp
-          cpu/stream_tally.cpp cpu/simd/mark_ops.cpp cpu/simd/plane_ops.cpp cpu/simd/key_ops.cpp cpu/simd/scatter.cpp
+  SOURCES cpu/array_select.cpp cpu/backend.cpp cpu/block_pool.cpp cpu/bloom_layer.cpp cpu/cells.cpp
+          cpu/hot_counter.cpp cpu/job.cpp cpu/layout.cpp cpu/partition.cpp cpu/resolver.cpp
+          cpu/sample.cpp cpu/sorted.cpp cpu/split.cpp cpu/stream_tally.cpp cpu/text_set.cpp
+          cpu/simd/bloom_ops.cpp cpu/simd/hot_ops.cpp cpu/simd/key_ops.cpp cpu/simd/mark_ops.cpp
+          cpu/simd/plane_ops.cpp cpu/simd/scatter.cpp
   USES bitsieve_support fmt::fmt hwy::hwy hwy::hwy_contrib)
 
 # tests/simt compiles these same files for the CPU.
-set(cuda_sources cuda/backend.cpp cuda/bounds.cu cuda/library.cu cuda/marker.cu cuda/probe.cpp
-                 cuda/runtime.cpp cuda/sorter.cu)
+set(cuda_sources cuda/backend.cpp cuda/bloom.cu cuda/bounds.cu cuda/filters.cpp cuda/library.cu
+                 cuda/marker.cu cuda/probe.cpp cuda/runtime.cpp cuda/sorter.cu)
 list(TRANSFORM cuda_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(BITSIEVE_CUDA_SOURCES ${cuda_sources} PARENT_SCOPE)
 

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "bitsieve/types.hpp"
+#include "kernels/bloom_layer.hpp"
 #include "kernels/core/bitmap.hpp"
 #include "kernels/core/range.hpp"
 #include "kernels/support/buffer.hpp"
@@ -66,6 +67,16 @@ class Backend {
   virtual std::unique_ptr<Tally> make_tally(core::Depth depth) = 0;
   virtual u64 select(const ArrayJob<u32>& job) = 0;
   virtual u64 select(const ArrayJob<u64>& job) = 0;
+
+  /// Takes over the sectors.
+  virtual std::unique_ptr<BloomLayer> make_bloom_layer(core::BloomShape shape,
+                                                       Buffer<core::Sector> sectors) = 0;
+
+  /// Safe to call from many threads.
+  virtual void hash(std::span<const std::string_view> keys, std::span<core::Hash> hashes) {
+    for (std::size_t i = 0; i < keys.size(); ++i)
+      hashes[i] = core::hash_bytes(keys[i].data(), keys[i].size());
+  }
 };
 
 inline Integer to_integer(u64 pattern, bool is_signed) {

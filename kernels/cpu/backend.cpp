@@ -4,6 +4,7 @@
 #include <hwy/targets.h>
 
 #include "kernels/cpu/array_select.hpp"
+#include "kernels/cpu/bloom_layer.hpp"
 #include "kernels/cpu/stream_tally.hpp"
 #include "kernels/support/pipeline.hpp"
 
@@ -24,6 +25,10 @@ class CpuBackend final : public Backend {
   }
   u64 select(const ArrayJob<u32>& job) override { return select_array(job, tuning_); }
   u64 select(const ArrayJob<u64>& job) override { return select_array(job, tuning_); }
+  std::unique_ptr<BloomLayer> make_bloom_layer(core::BloomShape shape,
+                                               Buffer<core::Sector> sectors) override {
+    return cpu::make_bloom_layer(shape, std::move(sectors), tuning_);
+  }
 
  private:
   Tuning tuning_;

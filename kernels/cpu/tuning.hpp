@@ -21,6 +21,12 @@ inline constexpr u32 max_busy_slices = 2048;
 /// Up to this many frequent keys are counted by comparing vectors, and more through a hash table.
 inline constexpr std::size_t max_compared_keys = 16;
 
+/// A Bloom filter's sectors are prefetched this many probes ahead.
+inline constexpr std::size_t bloom_step_probes = 128;
+
+/// A large batch is grouped into this many parts of the filter, so that a byte can number them.
+inline constexpr std::size_t bloom_parts = 256;
+
 /// The sizes at which the plan changes. Tests shrink them to reach every plan with few keys.
 struct Tuning {
   core::MethodLimits limits{
@@ -47,6 +53,12 @@ struct Tuning {
   unsigned stream_min_shift = 20;
   /// Results leave in batches of about this many keys.
   u64 batch_keys = u64{1} << 18;
+  /// A Bloom filter takes one more thread for each so many keys of a batch.
+  std::size_t bloom_share_keys = std::size_t{1} << 16;
+  /// Up to this size, the L3 cache serves a filter's random probes faster than grouping would.
+  u64 cached_filter_bytes = u64{16} << 20;
+  /// At most this many keys are grouped at a time, which takes a copy of them.
+  std::size_t bloom_batch_keys = std::size_t{1} << 25;
 };
 
 }  // namespace bitsieve::cpu

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "kernels/cuda/filters.hpp"
 #include "kernels/cuda/sorter.hpp"
 #include "kernels/cuda/transfer.hpp"
 #include "kernels/delivery.hpp"
@@ -95,6 +96,13 @@ class CudaBackend final : public Backend {
   }
   u64 select(const ArrayJob<u32>& job) override { return select_array(job); }
   u64 select(const ArrayJob<u64>& job) override { return select_array(job); }
+  std::unique_ptr<BloomLayer> make_bloom_layer(core::BloomShape shape,
+                                               Buffer<core::Sector> sectors) override {
+    return cuda::make_bloom_layer(shape, std::move(sectors), gpu_, tuning_);
+  }
+  void hash(std::span<const std::string_view> keys, std::span<core::Hash> hashes) override {
+    hasher_.hash(keys, hashes);
+  }
 
  private:
   template <class Key>
@@ -110,6 +118,7 @@ class CudaBackend final : public Backend {
   std::string description_;
   Gpu gpu_;
   Tuning tuning_;
+  StringHasher hasher_{gpu_};
 };
 
 }  // namespace

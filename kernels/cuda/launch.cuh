@@ -39,6 +39,11 @@ inline Grid stride_grid(u64 size, const Gpu& gpu, std::size_t shared_bytes = 0) 
   return {std::min(core::divide_up(size, stride_threads), resident), stride_threads, shared_bytes};
 }
 
+/// The size up to which random atomics are served by the L2 cache.
+inline u64 cached_bytes(const Gpu& gpu, const Tuning& tuning) {
+  return static_cast<u64>(tuning.direct_l2_share * static_cast<double>(gpu.l2_bytes));
+}
+
 __device__ inline u64 thread_in_grid() {
   return u64{blockIdx.x} * blockDim.x + threadIdx.x;
 }

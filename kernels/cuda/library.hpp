@@ -8,6 +8,18 @@
 
 namespace bitsieve::cuda {
 
+/// A value that remembers its place in the input.
+struct Numbered {
+  u64 value;
+  u64 number;
+};
+
+template <class Value>
+struct Pairs {
+  u32* keys;
+  Value* values;
+};
+
 class Library {
  public:
   explicit Library(cudaStream_t stream) : stream_(stream) {}
@@ -15,6 +27,11 @@ class Library {
   /// Sorts by only those bits in which the keys of `range` differ. The arrays do not overlap.
   template <class Key>
   void sort(const Key* keys, Key* sorted, u64 size, core::Range<Key> range, bool is_signed);
+
+  /// A stable sort by the keys' lowest bits. Overwrites both arguments, and returns the one that
+  /// ends up sorted. `Value` is u64 or Numbered.
+  template <class Value>
+  Pairs<Value> sort_pairs(Pairs<Value> pairs, Pairs<Value> spare, u32 size, int bits);
 
   /// Replaces each count by the sum of those before it.
   void exclusive_sum(u64* counts, u64 size);

@@ -6,7 +6,7 @@ namespace bitsieve::cuda {
 /// tests/simt, which replaces this header, can give each block exactly the bytes it asked for.
 template <class T>
 __device__ T* shared_memory() {
-  extern __shared__ __align__(16) unsigned char shared_bytes[];
+  extern __shared__ __align__(32) unsigned char shared_bytes[];
   return reinterpret_cast<T*>(shared_bytes);
 }
 

@@ -23,6 +23,9 @@ inline constexpr u32 slice_threads = 1024;
 /// Extraction takes a tile of this many words, one to a thread.
 inline constexpr u32 tile_words = 256;
 
+/// These threads share a slice's sectors where the order of the keys matters. Each reads every key.
+inline constexpr u32 ordered_threads = 64;
+
 /// The sizes at which the plan changes. Tests shrink them to reach every plan with few keys.
 struct Tuning {
   core::MethodLimits limits{
@@ -31,7 +34,7 @@ struct Tuning {
       .counter_values = 0,            // a radix sort of so few bits is as quick
       .keys_per_counter = 1,
   };
-  /// Global atomics serve while the bitmap fits this share of the L2 cache,
+  /// Global atomics serve while a bitmap or a filter fits this share of the L2 cache,
   double direct_l2_share = 1.0 / 3;
   /// and for so few keys that the launches of a partition would cost more.
   u64 direct_keys = u64{1} << 20;
@@ -43,6 +46,12 @@ struct Tuning {
   u64 skew_limit = 64;
   /// Third and later copies go to a list with room for one in this many keys.
   u64 surplus_limit = 8;
+  /// A filter's keys are grouped by slice once they bring this many probes for each sector,
+  u64 grouped_probes_per_sector = 2;
+  /// at most this many at a time, which is below 2^32 and takes up to 40 bytes of scratch each.
+  u64 bloom_batch_keys = u64{1} << 28;
+  /// They come from host memory this many at a time.
+  u64 host_batch_keys = u64{1} << 24;
   /// Transfers take turns on this many streams, each with a pinned buffer of this size.
   unsigned lanes = 3;
   std::size_t lane_bytes = std::size_t{16} << 20;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/delivery.hpp"
+#include "kernels/reference/filters.hpp"
 
 namespace bitsieve::reference {
 namespace {
@@ -102,6 +103,10 @@ class ReferenceBackend final : public Backend {
   }
   u64 select(const ArrayJob<u32>& job) override { return select_array(job); }
   u64 select(const ArrayJob<u64>& job) override { return select_array(job); }
+  std::unique_ptr<BloomLayer> make_bloom_layer(core::BloomShape shape,
+                                               Buffer<core::Sector> sectors) override {
+    return reference::make_bloom_layer(shape, std::move(sectors));
+  }
 };
 
 }  // namespace

@@ -1,0 +1,80 @@
+// The 128-bit hash of a key. Filter files depend on every bit of it: a change needs a new hash
+// number in their header.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+
+#include "kernels/core/mix.hpp"
+
+namespace bitsieve::core {
+
+struct Hash {
+  u64 low;
+  u64 high;
+  friend bool operator==(const Hash&, const Hash&) = default;
+};
+
+BITSIEVE_HOST_DEVICE constexpr Hash hash_of(Hash hash) {
+  return hash;
+}
+
+/// Distinct integers never share a hash, and a value has the same one in every type that holds it.
+BITSIEVE_HOST_DEVICE constexpr Hash hash_of(u64 key) {
+  const u64 mixed = mix(key + golden_step);
+  return {mixed, mixed};
+}
+
+BITSIEVE_HOST_DEVICE constexpr Hash hash_of(i64 key) {
+  const Hash hash = hash_of(static_cast<u64>(key));
+  return {hash.low, key < 0 ? ~hash.high : hash.high};
+}
+
+namespace hash_detail {
+
+template <class Word>
+BITSIEVE_HOST_DEVICE inline u64 load(const char* bytes) {
+  Word word;
+  memcpy(&word, bytes, sizeof(Word));
+  return word;
+}
+
+/// The two halves of the full product, folded together.
+BITSIEVE_HOST_DEVICE inline u64 fold(u64 word, u64 factor) {
+  return word * factor ^ scale(word, factor);
+}
+
+/// Three Feistel rounds. They are a permutation, so no input can wipe out what came before it.
+BITSIEVE_HOST_DEVICE inline Hash absorb(Hash state, u64 first, u64 second) {
+  state.low ^= first;
+  state.high ^= second ^ fold(state.low, 0xbf58476d1ce4e5b9);
+  state.low ^= fold(state.high, 0x94d049bb133111eb);
+  state.high ^= fold(state.low, golden_step);
+  return state;
+}
+
+}  // namespace hash_detail
+
+/// Not cryptographic: whoever knows the seed can make collisions.
+BITSIEVE_HOST_DEVICE inline Hash hash_bytes(const char* bytes, std::size_t size, u64 seed = 0) {
+  using hash_detail::absorb;
+  using hash_detail::load;
+  const u64 start = (size + 1) * golden_step;
+  Hash state{start ^ seed, start * golden_step};
+  // The last words may overlap those before them, which the size in the state makes unambiguous.
+  const char* end = bytes + size;
+  if (size > 16) {
+    for (; end - bytes > 16; bytes += 16)
+      state = absorb(state, load<u64>(bytes), load<u64>(bytes + 8));
+    state = absorb(state, load<u64>(end - 16), load<u64>(end - 8));
+  } else if (size >= 8) {
+    state = absorb(state, load<u64>(bytes), load<u64>(end - 8));
+  } else if (size >= 4) {
+    state = absorb(state, load<u32>(bytes), load<u32>(end - 4));
+  } else if (size > 0) {
+    state = absorb(state, load<u8>(bytes) << 8 | load<u8>(bytes + size / 2), load<u8>(end - 1));
+  }
+  return {mix(state.low + state.high), state.high};
+}
+
+}  // namespace bitsieve::core

@@ -1,0 +1,49 @@
+// The Bloom filter, for keys that are on the device already.
+#pragma once
+
+#include "kernels/core/bloom.hpp"
+#include "kernels/cuda/library.hpp"
+#include "kernels/cuda/tuning.hpp"
+
+namespace bitsieve::cuda {
+
+struct BloomView {
+  core::BloomShape shape;
+  core::Sector* sectors;
+};
+
+/// Works on one stream and never waits for it. `Key` is u64, i64 or core::Hash; answers are one
+/// byte a key, in the keys' order.
+class Bloom {
+ public:
+  Bloom(const Gpu& gpu, const Tuning& tuning, cudaStream_t stream)
+      : gpu_(gpu), tuning_(tuning), stream_(stream), library_(stream) {}
+
+  template <class Key>
+  void add(BloomView filter, const Key* keys, u64 size);
+  /// Answers as if the keys came one by one, so of equal keys exactly the first can be new.
+  template <class Key>
+  void add_new(BloomView filter, const Key* keys, u64 size, u8* fresh);
+  template <class Key>
+  void contains(BloomView filter, const Key* keys, u64 size, u8* found);
+
+ private:
+  [[nodiscard]] bool worth_grouping(BloomView filter, u64 size) const;
+  /// Calls `work(groups, first)` for one batch of the keys after another.
+  template <class Entry, class Key, class Work>
+  void for_each_grouped(BloomView filter, const Key* keys, u64 size, const Work& work);
+
+  Gpu gpu_;
+  Tuning tuning_;
+  cudaStream_t stream_;
+  Library library_;
+  DeviceBuffer<u32> slices_;
+  DeviceBuffer<u64> entries_;
+  DeviceBuffer<u32> starts_;
+};
+
+/// String `i` lies between `bytes + starts[i]` and `bytes + starts[i + 1]`.
+void hash_strings(const char* bytes, const u64* starts, u64 size, core::Hash* hashes,
+                  cudaStream_t stream);
+
+}  // namespace bitsieve::cuda

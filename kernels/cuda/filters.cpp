@@ -1,0 +1,115 @@
+#include "kernels/cuda/filters.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <string>
+#include <vector>
+
+#include "kernels/cuda/bloom.hpp"
+
+namespace bitsieve::cuda {
+namespace {
+
+/// Copies and waits, into a buffer that grows by doubling so that uneven batches seldom allocate.
+template <class T>
+const T* send(std::span<const T> items, DeviceBuffer<T>& buffer, cudaStream_t stream) {
+  T* on_device = buffer.take(std::bit_ceil(items.size()));
+  copy_and_wait(on_device, items.data(), items.size(), stream);
+  return on_device;
+}
+
+/// The bits stay on the device, and come back only when somebody asks for them.
+class CudaBloomLayer final : public BloomLayer {
+ public:
+  CudaBloomLayer(core::BloomShape shape, Buffer<core::Sector> sectors, const Gpu& gpu,
+                 const Tuning& tuning)
+      : gpu_(gpu),
+        batch_keys_(tuning.host_batch_keys),
+        on_host_(std::move(sectors)),
+        view_{shape, on_device_.take(shape.sectors())},
+        bloom_(gpu, tuning, stream_.get()) {
+    copy_and_wait(view_.sectors, on_host_.data(), shape.sectors(), stream_.get());
+  }
+
+  void add(FilterKeys keys) override {
+    host_is_stale_ = true;
+    in_batches(keys, {},
+               [&](auto* batch, u64 size, u8* /*answers*/) { bloom_.add(view_, batch, size); });
+  }
+
+  void add_new(FilterKeys keys, std::span<u8> fresh) override {
+    host_is_stale_ = true;
+    in_batches(keys, fresh, [&](auto* batch, u64 size, u8* answers) {
+      bloom_.add_new(view_, batch, size, answers);
+    });
+  }
+
+  void contains(FilterKeys keys, std::span<u8> found) const override {
+    in_batches(keys, found, [&](auto* batch, u64 size, u8* answers) {
+      bloom_.contains(view_, batch, size, answers);
+    });
+  }
+
+  std::span<const core::Sector> sectors() override {
+    if (host_is_stale_) {
+      gpu_.make_current();
+      copy_and_wait(on_host_.data(), view_.sectors, view_.shape.sectors(), stream_.get());
+      host_is_stale_ = false;
+    }
+    return {on_host_.data(), view_.shape.sectors()};
+  }
+
+ private:
+  template <class Work>
+  void in_batches(FilterKeys keys, std::span<u8> answers, const Work& work) const {
+    const std::scoped_lock lock(mutex_);
+    gpu_.make_current();
+    const auto run = [&]<class Key>(std::span<const Key> all) {
+      for (u64 first = 0; first < all.size(); first += batch_keys_) {
+        const auto batch = all.subspan(first, std::min(batch_keys_, all.size() - first));
+        const u64 answered = answers.empty() ? 0 : batch.size();
+        u8* on_device = answers_.take(std::bit_ceil(answered));
+        work(reinterpret_cast<const Key*>(send(std::as_bytes(batch), keys_, stream_.get())),
+             batch.size(), on_device);
+        copy_and_wait(answers.empty() ? nullptr : &answers[first], on_device, answered,
+                      stream_.get());
+      }
+    };
+    std::visit(run, keys);
+  }
+
+  Gpu gpu_;
+  u64 batch_keys_;
+  Stream stream_;
+  Buffer<core::Sector> on_host_;
+  bool host_is_stale_ = false;
+  DeviceBuffer<core::Sector> on_device_;
+  BloomView view_;
+  mutable std::mutex mutex_;  ///< for the stream and the scratch memory below
+  mutable Bloom bloom_;
+  mutable DeviceBuffer<std::byte> keys_;
+  mutable DeviceBuffer<u8> answers_;
+};
+
+}  // namespace
+
+std::unique_ptr<BloomLayer> make_bloom_layer(core::BloomShape shape, Buffer<core::Sector> sectors,
+                                             const Gpu& gpu, const Tuning& tuning) {
+  gpu.make_current();
+  return std::make_unique<CudaBloomLayer>(shape, std::move(sectors), gpu, tuning);
+}
+
+void StringHasher::hash(std::span<const std::string_view> strings, std::span<core::Hash> hashes) {
+  std::string bytes;
+  std::vector<u64> starts{0};
+  for (const std::string_view string : strings) starts.push_back(bytes.append(string).size());
+
+  const std::scoped_lock lock(mutex_);
+  gpu_.make_current();
+  core::Hash* on_device = hashes_.take(std::bit_ceil(strings.size()));
+  hash_strings(send<char>(bytes, bytes_, stream_.get()), send<u64>(starts, starts_, stream_.get()),
+               strings.size(), on_device, stream_.get());
+  copy_and_wait(hashes.data(), on_device, strings.size(), stream_.get());
+}
+
+}  // namespace bitsieve::cuda
