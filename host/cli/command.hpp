@@ -38,7 +38,15 @@ class Command {
 
 std::unique_ptr<Command> make_sort();
 std::unique_ptr<Command> make_count();
+std::unique_ptr<Command> make_dedup();
+std::unique_ptr<Command> make_match();
+std::unique_ptr<Command> make_bloom_build();
+std::unique_ptr<Command> make_bloom_add();
+std::unique_ptr<Command> make_bloom_merge();
+std::unique_ptr<Command> make_bloom_info();
+std::unique_ptr<Command> make_bloom_plan();
 std::unique_ptr<Command> make_gen_ints();
+std::unique_ptr<Command> make_gen_urls();
 std::unique_ptr<Command> make_devices();
 
 }  // namespace bitsieve::cli

@@ -3,23 +3,25 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
-#include <type_traits>
 
 namespace bitsieve::cli {
 namespace {
 
-nlohmann::ordered_json to_json(const Field::Value& value) {
-  return std::visit(
-      []<class T>(const T& content) -> nlohmann::ordered_json {
-        if constexpr (std::is_same_v<T, std::monostate>) {
-          return nullptr;
-        } else {
-          return content;
-        }
-      },
-      value);
-}
+struct AsJson {
+  nlohmann::ordered_json operator()(Bytes bytes) const { return bytes.count; }
+  nlohmann::ordered_json operator()(const auto& value) const { return value; }
+};
+
+struct AsText {
+  std::string operator()(std::nullptr_t) const { return "-"; }
+  std::string operator()(double value) const { return fmt::format("{:.4g}", value); }
+  std::string operator()(Bytes bytes) const {
+    return fmt::format("{} ({}B)", bytes.count, abbreviate(bytes.count));
+  }
+  std::string operator()(const auto& value) const { return fmt::to_string(value); }
+};
 
 }  // namespace
 
@@ -29,19 +31,25 @@ Field::Value to_value(const std::optional<Integer>& integer) {
 }
 
 std::string format_fields(const std::vector<Field>& fields, bool json) {
-  nlohmann::ordered_json object;
+  if (json) {
+    nlohmann::ordered_json object;
+    for (const auto& [name, value] : fields) object[name] = std::visit(AsJson(), value);
+    return object.dump() + '\n';
+  }
   std::size_t width = 0;
-  for (const auto& [name, value] : fields) {
-    object[name] = to_json(value);
-    width = std::max(width, name.size());
-  }
-  if (json) return object.dump() + '\n';
+  for (const Field& field : fields) width = std::max(width, field.name.size());
   std::string text;
-  for (const auto& field : object.items()) {
-    text += fmt::format("{:<{}}  {}\n", field.key(), width,
-                        field.value().is_null() ? "-" : field.value().dump());
-  }
+  for (const auto& [name, value] : fields)
+    text += fmt::format("{:<{}}  {}\n", name, width, std::visit(AsText(), value));
   return text;
+}
+
+std::string abbreviate(std::uint64_t amount) {
+  constexpr std::array prefixes{"", "k", "M", "G", "T", "P"};
+  auto scaled = static_cast<double>(amount);
+  std::size_t prefix = 0;
+  for (; scaled >= 999.5 && prefix + 1 < prefixes.size(); ++prefix) scaled /= 1000;
+  return fmt::format("{:.3g} {}", scaled, prefixes.at(prefix));
 }
 
 }  // namespace bitsieve::cli

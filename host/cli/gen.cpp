@@ -45,7 +45,7 @@ class GenInts final : public Command {
         distributions.find("--distribution", distribution_).value_or(recipe.distribution);
     recipe.arrangement = arrangements.find("--order", order_).value_or(recipe.arrangement);
     const Output output = output_.resolve();
-    execution_.finish(generate_ints(recipe, output, execution_.resolve(&output)));
+    execution_.finish(generate_ints(recipe, output, execution_.resolve_then_writing(output)));
   }
 
  private:
@@ -60,7 +60,40 @@ class GenInts final : public Command {
   ExecutionFlags execution_;
 };
 
+class GenUrls final : public Command {
+ public:
+  Description describe() override {
+    std::vector<Flag> flags{
+        {"-n,--count", &count_, "How many URLs", "N", true},
+        {"--seed", &seed_, "The same seed gives the same URLs, and another seed others [0]", "S"},
+        {"--duplicates", &duplicates_, "The exact share of repeats [0]", "SHARE"},
+    };
+    output_.add_path_to(flags);
+    execution_.add_host_flags_to(flags);
+    return {"gen urls", "Write made-up URLs of about 50 bytes",
+            "  bitsieve gen urls -n 2e7 --duplicates 25% -o urls.txt", flags};
+  }
+
+  void run() override {
+    const UrlRecipe recipe{to_count("-n", count_.value()), to_count("--seed", seed_.value_or("0")),
+                           to_share("--duplicates", duplicates_.value_or("0"))};
+    const Output output = output_.resolve();
+    execution_.finish(generate_urls(recipe, output, execution_.resolve_then_writing(output)));
+  }
+
+ private:
+  Text count_;
+  Text seed_;
+  Text duplicates_;
+  OutputFlags output_;
+  ExecutionFlags execution_;
+};
+
 }  // namespace
+
+std::unique_ptr<Command> make_gen_urls() {
+  return std::make_unique<GenUrls>();
+}
 
 std::unique_ptr<Command> make_gen_ints() {
   return std::make_unique<GenInts>();

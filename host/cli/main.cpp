@@ -8,6 +8,7 @@
 
 #include "bitsieve/types.hpp"
 #include "host/cli/parser.hpp"
+#include "host/cli/stop_signals.hpp"
 #include "host/cli/terminal.hpp"
 
 namespace {
@@ -22,16 +23,13 @@ void occupy_closed_streams() {
   }
 }
 
-}  // namespace
-
-int main(int argc, char** argv) {
+ExitStatus run(int argc, char** argv) {
   using namespace bitsieve::cli;
-  occupy_closed_streams();
-  // The failed write reports these, and the job then ends in good order.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
   try {
-    const std::array commands{make_sort(), make_count(), make_gen_ints(), make_devices()};
+    const std::array commands{make_sort(),        make_count(),       make_dedup(),
+                              make_match(),       make_bloom_build(), make_bloom_add(),
+                              make_bloom_merge(), make_bloom_info(),  make_bloom_plan(),
+                              make_gen_ints(),    make_gen_urls(),    make_devices()};
     if (Command* command = parse_arguments(argc, argv, commands)) command->run();
     return success;
   } catch (const bitsieve::BrokenPipe&) {
@@ -46,4 +44,16 @@ int main(int argc, char** argv) {
     print_message(error.what());
     return failure;
   }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  occupy_closed_streams();
+  // The failed write reports these, and the job then ends in good order.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  const ExitStatus status = run(argc, argv);
+  bitsieve::cli::raise_caught_signal();
+  return status;
 }

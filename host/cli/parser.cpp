@@ -13,17 +13,21 @@
 namespace bitsieve::cli {
 namespace {
 
-constexpr const char* summary = "Sort, count and de-duplicate billions of integers.";
+constexpr const char* summary = "Sort, count, de-duplicate and filter billions of keys.";
 
 constexpr const char* examples = R"(Examples:
   bitsieve gen ints -n 1e8 -o keys.txt
   bitsieve sort -u keys.txt -o sorted.txt
   bitsieve count --json keys.txt
+  bitsieve dedup urls.txt
+  bitsieve bloom build -o seen.bloom urls.txt
+  bitsieve match -v seen.bloom more-urls.txt
 
 `bitsieve COMMAND --help` describes a command.
 Exit status: 0 success, 1 failure, 2 wrong usage.)";
 
-const std::map<std::string, std::string> group_summaries{{"gen", "Write reproducible sample data"}};
+const std::map<std::string, std::string> group_summaries{
+    {"bloom", "Make, extend and examine Bloom filters"}, {"gen", "Write reproducible sample data"}};
 
 CLI::Option* add_option(CLI::App& app, const Flag& flag, bool* target) {
   return app.add_flag_callback(

@@ -15,20 +15,38 @@ const Choices<Format> formats{{"text", Format::text},  {"npy", Format::npy},
                               {"u32", Format::uint32}, {"u64", Format::uint64},
                               {"i32", Format::int32},  {"i64", Format::int64}};
 
-const Choices<KeyType> key_types{{"int", KeyType::integer}};
-
 const Choices<Device> devices{{"auto", Device::automatic},
                               {"cpu", Device::cpu},
                               {"cuda", Device::cuda},
                               {"reference", Device::reference}};
 
+bool may_reach_terminal(const Output& output) {
+  return output.path == "-" &&
+         (isatty(STDOUT_FILENO) != 0 || lseek(STDOUT_FILENO, 0, SEEK_CUR) < 0);
+}
+
+constexpr const char* files_help = "Input files; none, or -, is standard input";
+constexpr const char* any_type_help = "Key type [text, or what a filter or a .npy file holds]";
+
 }  // namespace
 
-void InputFlags::add_to(std::vector<Flag>& flags) {
-  flags.push_back({"FILE", &files, "Input files; none, or -, is standard input"});
+const Choices<KeyType> key_types{{name_of(KeyType::text), KeyType::text},
+                                 {name_of(KeyType::email), KeyType::email},
+                                 {name_of(KeyType::integer), KeyType::integer}};
+
+void InputFlags::add_to(std::vector<Flag>& flags, KeyTypes types) {
+  flags.push_back({"FILE", &files, files_help});
   flags.push_back(
       {"--from", &from, "Input format [text, or npy for a .npy file]", formats.names()});
-  flags.push_back({"--type", &type, "Key type; int reads 0123 and +123 as 123", key_types.names()});
+  flags.push_back(
+      types == KeyTypes::all
+          ? Flag{"--type", &type, any_type_help, key_types.names()}
+          : Flag{"--type", &type, "Key type; naming it reads 0123 and +123 as 123", "int"});
+}
+
+void InputFlags::add_line_flags_to(std::vector<Flag>& flags) {
+  flags.push_back({"FILE", &files, files_help});
+  flags.push_back({"--type", &type, any_type_help, key_types.names()});
 }
 
 Input InputFlags::resolve() const {
@@ -48,6 +66,23 @@ Output OutputFlags::resolve() const {
   return {path.value_or("-"), formats.find("--to", to)};
 }
 
+void FilterSizeFlags::add_to(std::vector<Flag>& flags,
+                             const std::optional<std::string>& default_capacity) {
+  flags.push_back({"--capacity", &capacity_,
+                   "How many keys to size the filter for" +
+                       (default_capacity ? " [" + *default_capacity + "]" : ""),
+                   "N", !default_capacity});
+  flags.push_back({"--fpr", &rate_, "The false-positive rate [1e-4]", "P"});
+}
+
+std::optional<std::uint64_t> FilterSizeFlags::capacity() const {
+  return capacity_ ? std::optional(to_count("--capacity", *capacity_)) : std::nullopt;
+}
+
+std::optional<double> FilterSizeFlags::rate() const {
+  return rate_ ? std::optional(to_share("--fpr", *rate_)) : std::nullopt;
+}
+
 void ExecutionFlags::add_host_flags_to(std::vector<Flag>& flags) {
   flags.push_back({"--threads", &threads, "CPU threads [one for each core]", "N"});
   flags.push_back({"--stats", &stats, "Show the device, the plan and each stage's time"});
@@ -59,23 +94,32 @@ void ExecutionFlags::add_to(std::vector<Flag>& flags) {
   add_host_flags_to(flags);
 }
 
-Execution ExecutionFlags::resolve(const Output* output) const {
+Execution ExecutionFlags::resolve() const {
   const std::uint64_t count = threads ? to_count("--threads", *threads) : 0;
-  // A bar would get between the lines of a result that may end up on the same terminal.
-  const bool shares_terminal =
-      output != nullptr && output->path == "-" && lseek(STDOUT_FILENO, 0, SEEK_CUR) < 0;
   return {
       .device = devices.find("--device", device).value_or(Device::automatic),
       .threads = static_cast<unsigned>(
           std::min<std::uint64_t>(count, std::numeric_limits<unsigned>::max())),
       .verify = verify,
-      .on_progress =
-          [shares_terminal](const Progress& progress) {
-            shares_terminal&& progress.stage == "writing" ? clear_progress()
-                                                          : show_progress(progress);
-          },
+      .on_progress = show_progress,
       .on_notice = print_message,
   };
+}
+
+Execution ExecutionFlags::resolve_then_writing(const Output& output) const {
+  Execution execution = resolve();
+  if (may_reach_terminal(output)) {
+    execution.on_progress = [](const Progress& progress) {
+      progress.stage == "writing" ? clear_progress() : show_progress(progress);
+    };
+  }
+  return execution;
+}
+
+Execution ExecutionFlags::resolve_streaming(const Output& output) const {
+  Execution execution = resolve();
+  if (may_reach_terminal(output)) execution.on_progress = nullptr;
+  return execution;
 }
 
 void ExecutionFlags::finish(const Report& report) const {

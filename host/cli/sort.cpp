@@ -29,7 +29,7 @@ class Sort final : public Command {
 
   void run() override {
     const SortJob job{input_.resolve(), output_.resolve(), selection(), reverse_};
-    execution_.finish(sort_files(job, execution_.resolve(&job.output)));
+    execution_.finish(sort_files(job, execution_.resolve_then_writing(job.output)));
   }
 
  private:

@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <cstdio>
 
 #include "bitsieve/files.hpp"
+#include "host/cli/fields.hpp"
 
 namespace bitsieve::cli {
 namespace {
@@ -28,17 +28,9 @@ void to_standard_error(const std::string& text) {
   std::fputs(text.c_str(), stderr);
 }
 
-std::string abbreviate(std::uint64_t amount, std::string_view unit) {
-  constexpr std::array prefixes{"", "k", "M", "G", "T"};
-  auto scaled = static_cast<double>(amount);
-  std::size_t prefix = 0;
-  for (; scaled >= 1000 && prefix + 1 < prefixes.size(); ++prefix) scaled /= 1000;
-  return fmt::format("{:.{}f}{} {}", scaled, prefix == 0 ? 0 : 1, prefixes.at(prefix), unit);
-}
-
 std::string describe(const Progress& progress) {
   if (progress.done == 0) return {};
-  const std::string amount = abbreviate(progress.done, progress.unit);
+  const std::string amount = abbreviate(progress.done) + std::string(progress.unit);
   if (!progress.total) return amount;
   constexpr std::size_t width = 24;
   const double share = static_cast<double>(progress.done) /
@@ -76,7 +68,9 @@ void show_progress(const Progress& progress) {
   static const bool terminal = isatty(STDERR_FILENO) != 0;
   const Clock::time_point now = Clock::now();
   const bool new_stage = bar.visible && progress.stage != bar.stage;
-  if (!terminal || (now < bar.next_draw && !new_stage)) return;
+  // Somebody who types the input is not waiting for it.
+  const bool trickle = progress.stage == "reading" && progress.done < 100'000;
+  if (!terminal || trickle || (now < bar.next_draw && !new_stage)) return;
   bar = {now + 100ms, std::string(progress.stage), true};
   to_standard_error(fmt::format("\r{} {}\x1b[K", progress.stage, describe(progress)));
 }

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
+#include <cmath>
 
 namespace bitsieve::cli {
 namespace {
@@ -49,6 +51,27 @@ Integer to_integer(std::string_view flag, std::string_view text) {
 std::uint64_t to_count(std::string_view flag, std::string_view text) {
   if (const auto value = parse<std::uint64_t>(spell_out(std::string(text)))) return *value;
   refuse_value(flag, text, "a whole number from 0 up, such as 100 or 1e8");
+}
+
+std::uint64_t to_bytes(std::string_view flag, std::string_view text) {
+  const std::size_t digits = text.find_last_of("0123456789") + 1;
+  std::string unit;
+  for (const char c : text.substr(digits))
+    unit += static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  const std::size_t step = unit.empty() ? 0 : std::string_view("BKMGT").find(unit.front());
+  const std::string ending = unit.substr(unit.empty() ? 0 : 1);
+  const auto number = parse<double>(text.substr(0, digits));
+  if (number && step != std::string_view::npos &&
+      (ending.empty() || ending == "B" || ending == "IB")) {
+    const double bytes = *number * std::pow(ending == "B" ? 1000 : 1024, step);
+    if (bytes >= 0 && bytes < 0x1p63) return static_cast<std::uint64_t>(bytes);
+  }
+  refuse_value(flag, text, "a size, such as 256M or 2G");
+}
+
+double to_seconds(std::string_view flag, std::string_view text) {
+  if (const auto seconds = parse<double>(text); seconds && *seconds >= 0) return *seconds;
+  refuse_value(flag, text, "a number of seconds");
 }
 
 double to_share(std::string_view flag, std::string_view text) {

@@ -21,6 +21,11 @@ std::uint64_t to_count(std::string_view flag, std::string_view text);
 /// Takes "0.25", "2.5e-1" and "25%".
 double to_share(std::string_view flag, std::string_view text);
 
+/// Takes "1000", "256M", "1.5G" and "2GiB", in powers of 1,024, and "280MB" in powers of 1,000.
+std::uint64_t to_bytes(std::string_view flag, std::string_view text);
+
+double to_seconds(std::string_view flag, std::string_view text);
+
 [[noreturn]] void refuse_value(std::string_view flag, std::string_view text,
                                std::string_view expected);
 

@@ -33,9 +33,10 @@ std::size_t select(std::span<const Key> keys, Selection selection, std::span<Key
                               std::is_signed_v<Key>};
   check_arguments(job);
   std::size_t size = 0;
-  engine::with_backend(execution, keys.size(), [&](Backend& backend, std::string_view /*device*/) {
-    size = backend.select(job);
-  });
+  engine::with_backend(execution, keys.size(),
+                       [&](const std::shared_ptr<Backend>& backend, Device /*device*/) {
+                         size = backend->select(job);
+                       });
   return size;
 }
 

@@ -33,6 +33,9 @@ void with_threads(unsigned threads, const std::function<void()>& work) {
   tbb::task_arena(static_cast<int>(threads)).execute(work_apart);
 }
 
+namespace {
+
+/// Whether a GPU would save more than starting it and feeding it costs.
 bool gpu_pays(u64 keys, unsigned threads) {
   // The CPU's figure is measured, between dense and sparse keys. The GPU's are estimates.
   constexpr double cpu_seconds_per_key = 2.5e-9;
@@ -42,25 +45,58 @@ bool gpu_pays(u64 keys, unsigned threads) {
   return static_cast<double>(keys) * saved_per_key > cuda_start_seconds;
 }
 
-void with_backend(const Execution& execution, std::optional<u64> keys,
-                  const std::function<void(Backend&, std::string_view)>& work) {
-  const auto run = [&](const std::unique_ptr<Backend>& backend, std::string_view device) {
-    work(execution.verify ? *make_verifying(*backend) : *backend, device);
+std::string name_device(Device device, const Backend& backend) {
+  const char* name = device == Device::cuda        ? "cuda"
+                     : device == Device::reference ? "reference"
+                                                   : "cpu";
+  return fmt::format("{} ({})", name, backend.describe());
+}
+
+}  // namespace
+
+std::shared_ptr<Backend> make_backend(const Execution& execution) {
+  std::unique_ptr<Backend> backend = execution.device == Device::cuda ? cuda::make_backend()
+                                     : execution.device == Device::reference
+                                         ? reference::make_backend()
+                                         : cpu::make_backend();
+  return execution.verify ? make_verifying(std::move(backend)) : std::move(backend);
+}
+
+void with_backend(const Execution& execution, std::optional<u64> sorted_keys,
+                  const std::function<void(const std::shared_ptr<Backend>&, Device)>& work) {
+  const auto run_on = [&](Device device) {
+    work(make_backend({.device = device, .verify = execution.verify}), device);
   };
   with_threads(execution.device == Device::reference ? 1 : execution.threads, [&] {
-    if (execution.device == Device::reference) return run(reference::make_backend(), "reference");
-    if (execution.device == Device::cuda) return run(cuda::make_backend(), "cuda");
-    if (execution.device == Device::automatic && keys && gpu_pays(*keys, thread_count()) &&
-        cuda::probe().usable) {
+    if (execution.device != Device::automatic) return run_on(execution.device);
+    if (sorted_keys && gpu_pays(*sorted_keys, thread_count()) && cuda::probe().usable) {
       try {
-        return run(cuda::make_backend(), "cuda");
+        return run_on(Device::cuda);
       } catch (const cuda::OutOfMemory&) {
         if (execution.on_notice)
           execution.on_notice("the GPU's memory is too small; using the CPU");
       }
     }
-    run(cpu::make_backend(), "cpu");
+    run_on(Device::cpu);
   });
+}
+
+void Run::note_cpu_only() {
+  if (device == Device::cuda) report.device = name_device(Device::cpu, *cpu::make_backend());
+}
+
+Report run_job(const Execution& execution, const std::function<void(Run&)>& work,
+               std::optional<u64> sorted_keys) {
+  Report report;
+  Stopwatch watch(report);
+  with_backend(execution, sorted_keys, [&](const std::shared_ptr<Backend>& backend, Device device) {
+    report.device = name_device(device, *backend);
+    watch.lap("start");
+    Run run{backend, device, report, watch};
+    work(run);
+  });
+  if (execution.verify) report.plan += "; verified";
+  return report;
 }
 
 io::TextPath text_path(const Execution& execution) {

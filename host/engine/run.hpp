@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <functional>
+#include <memory>
 #include <optional>
 
 #include "bitsieve/execution.hpp"
@@ -14,21 +15,19 @@ namespace bitsieve::engine {
 /// Runs `work` with parallel loops limited to `threads`; 0 leaves them as they are.
 void with_threads(unsigned threads, const std::function<void()>& work);
 
-/// Whether a GPU would save more than starting it and feeding it costs.
-bool gpu_pays(u64 keys, unsigned threads);
+/// The backend that the execution names, verifying if it asks for that; the CPU's for `automatic`.
+std::shared_ptr<Backend> make_backend(const Execution& execution);
 
 /// Runs `work` on the execution's threads, with the backend that it names or that suits the job.
-/// `keys` is given only for input that can be read twice: work that proves too large for a GPU that
-/// the user did not ask for starts again on the CPU.
-void with_backend(const Execution& execution, std::optional<u64> keys,
-                  const std::function<void(Backend&, std::string_view device)>& work);
-
-io::TextPath text_path(const Execution& execution);
+/// `sorted_keys` is given only for a sort whose input can be read twice: if it proves too large for
+/// a GPU that the user did not ask for, it starts again on the CPU.
+void with_backend(const Execution& execution, std::optional<u64> sorted_keys,
+                  const std::function<void(const std::shared_ptr<Backend>&, Device)>& work);
 
 /// Times one stage after another into a report.
 class Stopwatch {
  public:
-  explicit Stopwatch(Report& report) : report_(report) { report_.stages.clear(); }
+  explicit Stopwatch(Report& report) : report_(report) {}
 
   void lap(std::string stage) {
     const auto now = std::chrono::steady_clock::now();
@@ -41,5 +40,21 @@ class Stopwatch {
   Report& report_;
   std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
 };
+
+struct Run {
+  std::shared_ptr<Backend> backend;
+  Device device;
+  Report& report;
+  Stopwatch& watch;
+
+  /// Corrects the report for work that has no GPU form.
+  void note_cpu_only();
+};
+
+/// As `with_backend`, for a job that reports how it went.
+Report run_job(const Execution& execution, const std::function<void(Run&)>& work,
+               std::optional<u64> sorted_keys = {});
+
+io::TextPath text_path(const Execution& execution);
 
 }  // namespace bitsieve::engine

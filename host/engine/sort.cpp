@@ -15,22 +15,23 @@ namespace {
 template <class Answer>
 Report tally_files(const Input& input, core::Depth depth, const Execution& execution,
                    const std::string& stage, const Answer& answer) {
-  Report report;
-  engine::Stopwatch watch(report);
-  engine::with_backend(execution, io::estimate_keys(input), [&](Backend& backend, auto device) {
-    report.device = fmt::format("{} ({})", device, backend.describe());
-    const std::unique_ptr<Tally> tally = backend.make_tally(depth);
-    watch.lap("start");
-    const io::InputFacts facts = io::read_integers(input, engine::text_path(execution), execution,
-                                                   [&](auto keys) { tally->add(keys); });
-    watch.lap("read and partition");
+  if (input.type.value_or(KeyType::integer) != KeyType::integer) {
+    throw UsageError(fmt::format("only integers can be sorted or counted; dedup takes {} keys",
+                                 name_of(*input.type)));
+  }
+  const auto work = [&](engine::Run& run) {
+    const std::unique_ptr<Tally> tally = run.backend->make_tally(depth);
+    const io::InputFacts facts =
+        io::read_integers(input, engine::text_path(execution), execution,
+                          {.in_parallel = [&](auto keys) { tally->add(keys); }});
+    run.watch.lap("read and partition");
     if (execution.on_progress)
       execution.on_progress({execution.verify ? "verifying" : "sorting", 0, {}, {}});
     answer(*tally, facts);
-    watch.lap(stage);
-    report.plan = tally->plan();
-  });
-  return report;
+    run.watch.lap(stage);
+    run.report.plan = tally->plan();
+  };
+  return engine::run_job(execution, work, io::estimate_keys(input));
 }
 
 }  // namespace
@@ -40,9 +41,7 @@ Report sort_files(const SortJob& job, const Execution& execution) {
   if (job.selection == Selection::counts && format != Format::text) {
     throw UsageError("counts can only be written as text");
   }
-  const bool replaces_input = io::is_an_input(job.output.path, job.input);
-  io::OutputFile file(job.output.path,
-                      replaces_input ? io::Durability::immediate : io::Durability::eventual);
+  io::OutputFile file(job.output.path, io::durability_for(job.output, job.input));
 
   const auto write = [&](Tally& tally, const io::InputFacts& facts) {
     const auto size = job.selection == Selection::all ? std::optional(facts.keys) : std::nullopt;

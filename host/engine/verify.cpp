@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <vector>
 
 #include "kernels/reference/backend.hpp"
@@ -96,24 +97,70 @@ class VerifyingTally final : public Tally {
     return summary;
   }
 
-  [[nodiscard]] std::string plan() const override { return tested_->plan() + "; verified"; }
+  [[nodiscard]] std::string plan() const override { return tested_->plan(); }
 
  private:
   std::unique_ptr<Tally> tested_;
   std::unique_ptr<Tally> reference_;
 };
 
+class VerifyingLayer final : public BloomLayer {
+ public:
+  VerifyingLayer(std::unique_ptr<BloomLayer> tested, std::unique_ptr<BloomLayer> reference)
+      : tested_(std::move(tested)), reference_(std::move(reference)) {}
+
+  void add(FilterKeys keys) override {
+    tested_->add(keys);
+    reference_->add(keys);
+  }
+  void add_new(FilterKeys keys, std::span<u8> fresh) override {
+    tested_->add_new(keys, fresh);
+    verify_answers(fresh, [&](auto expected) { reference_->add_new(keys, expected); });
+  }
+  void contains(FilterKeys keys, std::span<u8> found) const override {
+    tested_->contains(keys, found);
+    verify_answers(found, [&](auto expected) { reference_->contains(keys, expected); });
+  }
+  std::span<const core::Sector> sectors() override {
+    const std::span<const core::Sector> sectors = tested_->sectors();
+    if (std::memcmp(sectors.data(), reference_->sectors().data(), sectors.size_bytes()) != 0) {
+      fail("the filter's bits differ from the reference's");
+    }
+    return sectors;
+  }
+
+ private:
+  std::unique_ptr<BloomLayer> tested_;
+  std::unique_ptr<BloomLayer> reference_;
+};
+
 class VerifyingBackend final : public Backend {
  public:
-  explicit VerifyingBackend(Backend& tested) : tested_(tested) {}
+  explicit VerifyingBackend(std::unique_ptr<Backend> tested) : tested_(std::move(tested)) {}
 
-  [[nodiscard]] std::string describe() const override { return tested_.describe(); }
+  [[nodiscard]] std::string describe() const override { return tested_->describe(); }
   std::unique_ptr<Tally> make_tally(core::Depth depth) override {
-    return std::make_unique<VerifyingTally>(tested_.make_tally(depth),
+    return std::make_unique<VerifyingTally>(tested_->make_tally(depth),
                                             reference_->make_tally(depth));
   }
   u64 select(const ArrayJob<u32>& job) override { return select_array(job); }
   u64 select(const ArrayJob<u64>& job) override { return select_array(job); }
+
+  std::unique_ptr<BloomLayer> make_bloom_layer(core::BloomShape shape,
+                                               Buffer<core::Sector> sectors) override {
+    Buffer<core::Sector> copy(shape.sectors());
+    std::copy_n(sectors.data(), shape.sectors(), copy.data());
+    return std::make_unique<VerifyingLayer>(tested_->make_bloom_layer(shape, std::move(sectors)),
+                                            reference_->make_bloom_layer(shape, std::move(copy)));
+  }
+
+  void hash(std::span<const std::string_view> keys, std::span<core::Hash> hashes) override {
+    std::vector<core::Hash> expected(keys.size());
+    reference_->hash(keys, expected);
+    tested_->hash(keys, hashes);
+    if (!std::equal(hashes.begin(), hashes.end(), expected.begin()))
+      fail("a hash differs from the reference's");
+  }
 
  private:
   template <class Key>
@@ -123,21 +170,28 @@ class VerifyingBackend final : public Backend {
     std::vector<u64> counts(counted ? keys.size() : 0);
     const u64 expected =
         reference_->select(ArrayJob<Key>{job.keys, keys, counts, job.selection, job.is_signed});
-    const u64 size = tested_.select(job);
+    const u64 size = tested_->select(job);
     compare_sizes(size, expected);
     compare<Key>(job.out.first(size), keys, 0, "value");
     compare<u64>(job.counts.first(counted ? size : 0), counts, 0, "count");
     return size;
   }
 
-  Backend& tested_;
+  std::unique_ptr<Backend> tested_;
   std::unique_ptr<Backend> reference_ = reference::make_backend();
 };
 
 }  // namespace
 
-std::unique_ptr<Backend> make_verifying(Backend& tested) {
-  return std::make_unique<VerifyingBackend>(tested);
+std::unique_ptr<Backend> make_verifying(std::unique_ptr<Backend> tested) {
+  return std::make_unique<VerifyingBackend>(std::move(tested));
+}
+
+void verify_answers(std::span<const u8> answers, const std::function<void(std::span<u8>)>& expect) {
+  std::vector<u8> expected(answers.size());
+  expect(expected);
+  if (!std::equal(answers.begin(), answers.end(), expected.begin()))
+    fail("an answer differs from the reference's");
 }
 
 }  // namespace bitsieve::engine

@@ -14,6 +14,9 @@
 namespace bitsieve::io {
 namespace {
 
+/// Whoever shares an inherited descriptor may have made it non-blocking.
+constexpr std::chrono::milliseconds forever{-1};
+
 /// The default of 64 KiB makes both ends of a pipe wait for each other far more often.
 void widen_if_pipe(int descriptor) {
   constexpr int pipe_bytes = 1 << 20;
@@ -65,7 +68,7 @@ std::size_t File::read_some(std::span<char> buffer) {
     const ssize_t count = ::read(descriptor_, buffer.data(), buffer.size());
     if (count >= 0) return static_cast<std::size_t>(count);
     if (errno != EINTR && errno != EAGAIN) throw_errno("read", name_);
-    wait_until_ready(POLLIN);
+    poll(POLLIN, forever);
   }
 }
 
@@ -75,15 +78,24 @@ void File::write(std::string_view bytes) {
     if (count >= 0) {
       bytes.remove_prefix(static_cast<std::size_t>(count));
     } else if (errno == EINTR || errno == EAGAIN) {
-      wait_until_ready(POLLOUT);
+      poll(POLLOUT, forever);
     } else {
       throw_errno("write", name_);
     }
   }
 }
 
+void File::read_at(u64 position, std::span<char> buffer) {
+  seek(position);
+  while (!buffer.empty()) {
+    const std::size_t count = read_some(buffer);
+    if (count == 0) throw Error(fmt::format("cannot read {}: it is cut short", name_));
+    buffer = buffer.subspan(count);
+  }
+}
+
 void File::write_at(u64 position, std::string_view bytes) {
-  if (lseek(descriptor_, static_cast<off_t>(position), SEEK_SET) < 0) throw_errno("write", name_);
+  seek(position);
   write(bytes);
 }
 
@@ -97,10 +109,17 @@ struct stat File::status() const {
   return status;
 }
 
-// Whoever shares an inherited descriptor may have made it non-blocking.
-void File::wait_until_ready(short event) const {
-  pollfd request{descriptor_, event, 0};
-  poll(&request, 1, -1);
+void File::sync() const {
+  if (fsync(descriptor_) != 0) throw_errno("write", name_);
+}
+
+short File::poll(short events, std::chrono::milliseconds patience) const {
+  pollfd request{descriptor_, events, 0};
+  return ::poll(&request, 1, static_cast<int>(patience.count())) > 0 ? request.revents : short{0};
+}
+
+void File::seek(u64 position) {
+  if (lseek(descriptor_, static_cast<off_t>(position), SEEK_SET) < 0) throw_errno("seek in", name_);
 }
 
 }  // namespace bitsieve::io

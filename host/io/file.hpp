@@ -3,7 +3,7 @@
 
 #include <sys/stat.h>
 
-#include <optional>
+#include <chrono>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,6 +17,9 @@ namespace bitsieve::io {
 
 /// Users' text as it appears in a message: quoted, escaped and cut short.
 std::string quote(std::string_view text);
+
+/// How long a wait may last before the waiter looks up, to see whether it should stop.
+inline constexpr std::chrono::milliseconds brief_wait{50};
 
 class File {
  public:
@@ -32,17 +35,24 @@ class File {
 
   /// Waits only for the first byte. Returns 0 at the end of the file.
   std::size_t read_some(std::span<char> buffer);
+  /// Fills the buffer.
+  void read_at(u64 position, std::span<char> buffer);
   void write(std::string_view bytes);
   void write_at(u64 position, std::string_view bytes);
   /// Unlike the destructor, reports the write errors that some file systems keep until now.
   void close();
+
+  /// Returns once what was written is on the disk.
+  void sync() const;
+  /// The poll(2) events that occur within the time; a negative one is no limit.
+  short poll(short events, std::chrono::milliseconds patience) const;  // NOLINT(*-nodiscard)
 
   [[nodiscard]] struct stat status() const;
   [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] const std::string& name() const { return name_; }
 
  private:
-  void wait_until_ready(short event) const;
+  void seek(u64 position);
 
   int descriptor_;
   std::string name_;

@@ -80,13 +80,14 @@ u64 Heading::skip(std::string_view& text) {
   return lines;
 }
 
-std::optional<std::string> Heading::describe(const std::string& file) const {
-  if (skipped_ == 0) return std::nullopt;
+void Heading::report(const std::string& file, const Execution& execution) const {
+  if (skipped_ == 0) return;
   const std::string lines = fmt::format(
       "{}{}", fmt::join(quoted_, ", "),
       skipped_ > quoted_.size() ? fmt::format(" and {} more", skipped_ - quoted_.size()) : "");
   if (!ended_ && titles_ > 1) throw Error(fmt::format("{}:1: no integers, only {}", file, lines));
-  return fmt::format("{}: skipped the heading {}", file, lines);
+  if (execution.on_notice)
+    execution.on_notice(fmt::format("{}: skipped the heading {}", file, lines));
 }
 
 }  // namespace bitsieve::io

@@ -1,11 +1,11 @@
 // The title, comments and column name that may stand above a file's values.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "bitsieve/execution.hpp"
 #include "kernels/core/portable.hpp"
 
 namespace bitsieve::io {
@@ -15,12 +15,9 @@ class Heading {
   /// Takes the heading's lines off the front of the file's next chunk, and returns how many.
   u64 skip(std::string_view& text);
 
-  /// Whether a line has come that is not part of the heading.
-  [[nodiscard]] bool ended() const { return ended_; }
-
-  /// Words for the user about what was skipped, if anything was. Throws if the file was nothing
-  /// but several lines of words, which is the wrong file and not an empty list.
-  [[nodiscard]] std::optional<std::string> describe(const std::string& file) const;
+  /// Tells the user what was skipped, if anything was. Throws if the file was nothing but several
+  /// lines of words, which is the wrong file and not an empty list.
+  void report(const std::string& file, const Execution& execution) const;
 
  private:
   bool ended_ = false;

@@ -8,6 +8,7 @@
 #include "host/io/heading.hpp"
 #include "host/io/line_reader.hpp"
 #include "host/io/npy.hpp"
+#include "host/io/read_progress.hpp"
 #include "host/io/simd/parse_integers.hpp"
 #include "host/io/source.hpp"
 #include "kernels/support/pipeline.hpp"
@@ -19,13 +20,12 @@ constexpr std::size_t binary_batch_keys = std::size_t{1} << 15;  // stays in L2 
 
 class Reader {
  public:
-  Reader(const Input& input, TextPath path, const Execution& execution, const KeyConsumer& consume)
+  Reader(const Input& input, TextPath path, ReadProgress progress, const KeyConsumer& consume)
       : input_(input),
         prefixes_(input.type ? Prefixes::allowed : Prefixes::ambiguous),
         path_(path),
-        execution_(execution),
-        consume_(consume),
-        total_bytes_(input_bytes(input)) {}
+        progress_(progress),
+        consume_(consume) {}
 
   InputFacts read() {
     std::vector<std::optional<BinaryType>> types;
@@ -33,14 +33,13 @@ class Reader {
       Source source(path);
       types.push_back(read_source(source));
       if (types.back()) types.back()->big_endian = false;
-      earlier_bytes_ += source.bytes_read();
+      progress_.finish(source);
     }
     const bool agree = std::equal(types.begin() + 1, types.end(), types.begin());
     facts_.type = agree && types[0] ? *types[0] : BinaryType{8, !facts_.signs.above_int64};
     return facts_;
   }
 
- private:
   std::optional<BinaryType> read_source(Source& source) {
     const bool npy = input_.format
                          ? input_.format == Format::npy
@@ -59,11 +58,13 @@ class Reader {
     return type;
   }
 
+ private:
   void read_binary(Source& source, BinaryType type, std::optional<u64> promised) {
     struct Item {
       Buffer<char> storage;
       std::string_view bytes;
-      Buffer<u64> keys;
+      Buffer<u64> widened;
+      std::span<u64> keys;
       Signs signs;
     };
     u64 bytes = 0;
@@ -71,17 +72,18 @@ class Reader {
       const std::span<char> room = item.storage.take(binary_batch_keys * type.bytes);
       item.bytes = {room.data(), source.read(room)};
       bytes += item.bytes.size();
-      report_progress(source);
+      progress_.report(source);
       return !item.bytes.empty();
     };
     const auto widen = [&](Item& item) {
-      const std::span<u64> keys = item.keys.take(item.bytes.size() / type.bytes);
-      item.signs = decode(item.bytes, type, keys.data());
-      consume_(keys);
+      item.keys = item.widened.take(item.bytes.size() / type.bytes);
+      item.signs = decode(item.bytes, type, item.keys.data());
+      if (consume_.in_parallel) consume_.in_parallel(item.keys);
     };
     const auto check = [&](const Item& item) {
       facts_.signs.include(item.signs);
       if (facts_.signs.conflict()) throw Error(fmt::format("{}: {}", source.name(), sign_conflict));
+      if (consume_.in_order) consume_.in_order(item.keys, item.signs);
     };
     run_pipeline<Item>(load, in_parallel(widen), in_order(check));
 
@@ -111,13 +113,13 @@ class Reader {
     const auto load = [&](Item& item) {
       if (!lines.read(item.chunk)) return false;
       item.heading_lines = item.chunk.overlong ? 0 : heading.skip(item.chunk.text);
-      report_progress(source);
+      progress_.report(source);
       return true;
     };
     const auto convert = [&](Item& item) {
       u64* keys = item.keys.take(key_capacity(item.chunk.text.size())).data();
       item.parsed = item.chunk.overlong ? std::nullopt : parse(item.chunk.text, keys);
-      if (item.parsed) consume_({keys, item.parsed->keys});
+      if (item.parsed && consume_.in_parallel) consume_.in_parallel({keys, item.parsed->keys});
     };
     const auto check = [&](const Item& item) {
       line += item.heading_lines;
@@ -127,11 +129,10 @@ class Reader {
       facts_.signs = signs;
       facts_.keys += item.parsed->keys;
       line += item.parsed->lines;
+      if (consume_.in_order) consume_.in_order({item.keys.data(), item.parsed->keys}, signs);
     };
     run_pipeline<Item>(load, in_parallel(convert), in_order(check));
-
-    const std::optional<std::string> skipped = heading.describe(source.name());
-    if (skipped && execution_.on_notice) execution_.on_notice(*skipped);
+    heading.report(source.name(), progress_.execution());
   }
 
   std::optional<ParsedText> parse(std::string_view text, u64* keys) const {
@@ -151,6 +152,8 @@ class Reader {
   /// The message about a chunk that is known to be bad. It starts at line `number`.
   [[nodiscard]] std::string find_bad_line(const Source& source, u64 number,
                                           const Chunk& chunk) const {
+    if (chunk.overlong)
+      return fmt::format("{}:{}: {}", source.name(), number, describe_overlong(chunk));
     Signs signs = facts_.signs;
     for (std::string_view text = chunk.text;; ++number) {
       const std::string_view line = take_line(text);
@@ -159,27 +162,16 @@ class Reader {
       const auto message = [&](std::string_view problem) {
         return fmt::format("{}:{}: {} {}", source.name(), number, quote(line), problem);
       };
-      if (chunk.overlong) {
-        return message(fmt::format("is longer than a line may be, {} MiB", max_line_bytes >> 20));
-      }
       if (!parsed.problem.empty()) return message(parsed.problem);
       if (signs.conflict()) return message(fmt::format("cannot be used: {}", sign_conflict));
     }
   }
 
-  void report_progress(const Source& source) const {
-    if (!execution_.on_progress) return;
-    execution_.on_progress(
-        {"reading", earlier_bytes_ + source.bytes_read(), total_bytes_, "bytes"});
-  }
-
   const Input& input_;
   Prefixes prefixes_;
   TextPath path_;
-  const Execution& execution_;
+  ReadProgress progress_;
   const KeyConsumer& consume_;
-  std::optional<u64> total_bytes_;
-  u64 earlier_bytes_ = 0;
   InputFacts facts_;
 };
 
@@ -187,7 +179,12 @@ class Reader {
 
 InputFacts read_integers(const Input& input, TextPath path, const Execution& execution,
                          const KeyConsumer& consume) {
-  return Reader(input, path, execution, consume).read();
+  return Reader(input, path, {input_bytes(input), execution}, consume).read();
+}
+
+void read_npy(Source& source, const Execution& execution, const KeyConsumer& consume) {
+  Reader({.format = Format::npy}, TextPath::quick, {source.size(), execution}, consume)
+      .read_source(source);
 }
 
 std::optional<u64> estimate_keys(const Input& input) {

@@ -8,12 +8,16 @@
 #include "bitsieve/execution.hpp"
 #include "bitsieve/files.hpp"
 #include "host/io/binary.hpp"
+#include "host/io/source.hpp"
 #include "host/io/text_path.hpp"
 
 namespace bitsieve::io {
 
-/// Called from many threads at once, with keys in two's complement.
-using KeyConsumer = std::function<void(std::span<const u64>)>;
+/// Takes keys in two's complement, in either or both of two ways.
+struct KeyConsumer {
+  std::function<void(std::span<const u64>)> in_parallel{};
+  std::function<void(std::span<const u64>, Signs)> in_order{};
+};
 
 /// What is known only once all the input is read.
 struct InputFacts {
@@ -27,6 +31,9 @@ struct InputFacts {
 /// Throws for the first bad line, by its place in the input and whatever the number of threads.
 InputFacts read_integers(const Input& input, TextPath path, const Execution& execution,
                          const KeyConsumer& consume);
+
+/// For a .npy file that is open already.
+void read_npy(Source& source, const Execution& execution, const KeyConsumer& consume);
 
 /// Roughly how many keys the input holds, if it is made of files that can be read again.
 std::optional<u64> estimate_keys(const Input& input);

@@ -22,18 +22,6 @@ bool has_any(std::string_view text, std::string_view characters) {
   return text.find_first_of(characters) != std::string_view::npos;
 }
 
-std::string_view trim(std::string_view text) {
-  constexpr std::array<std::string_view, 4> fillers{" ", "\t", "\xc2\xa0", utf8_bom};
-  for (std::size_t before = 0; before != text.size();) {
-    before = text.size();
-    for (const std::string_view filler : fillers) {
-      if (text.starts_with(filler)) text.remove_prefix(filler.size());
-      if (text.ends_with(filler)) text.remove_suffix(filler.size());
-    }
-  }
-  return text;
-}
-
 /// Dataframes and spreadsheets write whole numbers as "123.0" or "123.00". With three zeros it
 /// could be a thousand, and with more than 15 digits a double may have rounded it.
 std::string_view without_zero_fraction(std::string_view number) {

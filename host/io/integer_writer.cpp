@@ -15,7 +15,7 @@ IntegerWriter::IntegerWriter(OutputFile& file, Format format, const ResultShape&
   if (format != Format::npy) return;
   type_ = shape.npy_type;
   header_pending_ = !shape.size;
-  if (header_pending_ && !file.can_rewrite()) {
+  if (header_pending_ && !file.is_staged()) {
     held_back_.emplace();
   } else {
     file.write(format_npy_header({shape.npy_type, shape.size.value_or(0)}));

@@ -1,52 +1,63 @@
 #include "host/io/line_reader.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <array>
 
 namespace bitsieve::io {
 namespace {
 
-/// Read, parsed and partitioned without leaving the L2 cache.
+/// Read, parsed and used without leaving the L2 cache.
 constexpr std::size_t chunk_bytes = std::size_t{256} << 10;
-
-/// The length of the whole lines, given that none ends before `from`. A final "\r" does not count,
-/// because its "\n" may be on the way.
-std::size_t whole_lines(std::string_view text, std::size_t from) {
-  if (text.ends_with('\r')) text.remove_suffix(1);
-  const std::size_t last = text.substr(from).find_last_of("\r\n");
-  return last == std::string_view::npos ? 0 : from + last + 1;
-}
 
 }  // namespace
 
 bool LineReader::read(Chunk& chunk) {
-  char* text = nullptr;
-  std::size_t size = 0;
-  std::size_t capacity = 0;
-  std::size_t end = 0;
-  while (end == 0 && !stopped_ && size <= max_line_bytes + 1) {
-    if (size == capacity) {
-      if (text != nullptr) unfinished_.assign(text, size);
-      capacity = std::max(chunk_bytes, 2 * unfinished_.size());
-      text = chunk.storage.take(capacity + 1 + 2 * chunk_padding).data() + chunk_padding;
-      size = unfinished_.copy(text, capacity);
-    }
-    const std::size_t count = source_.read_some({text + size, capacity - size});
-    stopped_ = count == 0;
-    end = whole_lines({text, size + count}, size > 0 ? size - 1 : 0);
-    size += count;
+  const std::size_t capacity = std::max(chunk_bytes, 2 * unfinished_.size());
+  char* text = chunk.storage.take(capacity + 1 + 2 * chunk_padding).data() + chunk_padding;
+  chunk.text = {text, 0};
+  chunk.overlong = false;
+  if (stopped_) return false;
+  if (!source_.wait_briefly()) return true;
+
+  // The start of a line waits in `unfinished_`, and is copied just once, when its end has come.
+  char* const fresh = text + unfinished_.size();
+  const std::size_t count = source_.read_some({fresh, text + capacity});
+  if (ends_with_returns_) std::replace(fresh, fresh + count, '\r', '\n');
+  const std::size_t last = std::string_view(fresh, count).rfind('\n');
+  std::size_t size = unfinished_.size() + count;
+  stopped_ = count == 0;
+  if (last == std::string_view::npos && !stopped_ && size <= max_line_bytes + 1) {
+    unfinished_.append(fresh, count);
+    return true;
   }
-  if (size == 0) return false;
+  unfinished_.copy(text, unfinished_.size());
+  if (last == std::string_view::npos && !has_newlines_ &&
+      std::find(text, text + size, '\r') != text + size) {
+    ends_with_returns_ = true;
+    std::replace(text, text + size, '\r', '\n');
+  }
+  has_newlines_ = true;
 
   const std::string_view bytes(text, size);
-  chunk.overlong = size > max_line_bytes && bytes.find_first_of("\r\n") > max_line_bytes;
+  if (size > max_line_bytes) {
+    const std::string_view first_line = bytes.substr(0, bytes.find('\n'));
+    chunk.overlong = first_line.size() - (first_line.ends_with('\r') ? 1 : 0) > max_line_bytes;
+  }
   stopped_ = stopped_ || chunk.overlong;
-  if (end == 0 || chunk.overlong) end = size;
-  unfinished_ = bytes.substr(end);
-  if (text[end - 1] != '\n') text[end++] = '\n';
+  if (!stopped_) size = bytes.rfind('\n') + 1;
+  unfinished_ = bytes.substr(size);
+  if (size > 0 && text[size - 1] != '\n') text[size++] = '\n';
   std::fill_n(text - chunk_padding, chunk_padding, '\n');
-  std::fill_n(text + end, chunk_padding, '\n');
-  chunk.text = {text, end};
+  std::fill_n(text + size, chunk_padding, '\n');
+  chunk.text = {text, size};
   return true;
+}
+
+std::string describe_overlong(const Chunk& chunk) {
+  return fmt::format("{} is longer than a line may be, {} MiB", quote(chunk.text),
+                     max_line_bytes >> 20);
 }
 
 std::string_view take_line(std::string_view& text) {
@@ -56,6 +67,20 @@ std::string_view take_line(std::string_view& text) {
   text.remove_prefix(line.size());
   text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
   return line;
+}
+
+std::string_view trim(std::string_view text) {
+  const auto is_plain = [](u8 c) { return c > ' ' && c < 0x80; };
+  if (!text.empty() && is_plain(text.front()) && is_plain(text.back())) return text;
+  constexpr std::array<std::string_view, 5> fillers{" ", "\t", "\r", "\xc2\xa0", utf8_bom};
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    for (const std::string_view filler : fillers) {
+      if (text.starts_with(filler)) text.remove_prefix(filler.size());
+      if (text.ends_with(filler)) text.remove_suffix(filler.size());
+    }
+  }
+  return text;
 }
 
 }  // namespace bitsieve::io

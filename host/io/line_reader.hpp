@@ -26,16 +26,25 @@ class LineReader {
  public:
   explicit LineReader(Source& source) : source_(source) {}
 
-  /// Returns the lines that have arrived as soon as there are any, and false at the end.
+  /// Returns the lines that have arrived as soon as there are any, and false at the end. It never
+  /// waits long, and gives an empty chunk instead. In a file with no "\n" at all, "\r" ends a line.
   bool read(Chunk& chunk);
 
  private:
   Source& source_;
   std::string unfinished_;
   bool stopped_ = false;
+  bool has_newlines_ = false;
+  bool ends_with_returns_ = false;
 };
+
+/// The message about an overlong chunk.
+std::string describe_overlong(const Chunk& chunk);
 
 /// Removes the first line from `text` and returns it. A line ends with "\n", "\r\n" or "\r".
 std::string_view take_line(std::string_view& text);
+
+/// Without the spaces, tabs and byte order marks around it.
+std::string_view trim(std::string_view text);
 
 }  // namespace bitsieve::io

@@ -13,16 +13,91 @@
 #include <random>
 #include <vector>
 
+#include "bitsieve/types.hpp"
+#include "host/io/source.hpp"
+
 namespace bitsieve::io {
 namespace {
 
 namespace fs = std::filesystem;
 
+fs::path unused_name(const fs::path& folder) {
+  std::random_device random;
+  return folder / fmt::format(".bitsieve-{:08x}{:08x}", random(), random());
+}
+
+/// Returns a descriptor, or -1 with errno set.
+int create_unnamed(const fs::path& folder) {
+  const int descriptor = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+  if (descriptor >= 0 || errno != EOPNOTSUPP) return descriptor;
+  const fs::path name = unused_name(folder);
+  const int named = open(name.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
+  if (named >= 0) unlink(name.c_str());
+  return named;
+}
+
+File open_staging(const fs::path& target, const std::string& name, Durability durability) {
+  const bool exists = fs::exists(target);
+  if (exists && access(target.c_str(), W_OK) != 0) throw_errno("write", name);
+  int descriptor = create_unnamed(folder_of(target));
+  // A file can be writable in a folder that is not.
+  if (descriptor < 0 && exists && durability != Durability::atomic)
+    descriptor = create_unnamed(fs::temp_directory_path());
+  if (descriptor < 0) throw_errno("create", name);
+  return {descriptor, name};
+}
+
+File open_stream(const std::string& path) {
+  return path == "-" ? File::inherit(STDOUT_FILENO, "standard output")
+                     : File::open(path, O_WRONLY | O_APPEND);
+}
+
+void copy_content(File& from, File& to) {
+  if (lseek(from.descriptor(), 0, SEEK_SET) != 0) throw_errno("read", from.name());
+  std::vector<char> buffer(std::size_t{1} << 20);
+  while (const std::size_t count = from.read_some(buffer)) to.write({buffer.data(), count});
+}
+
+/// Makes `file` as like the one at `old` as it can, and returns whether it can pass for it.
+bool copy_identity(const fs::path& old, const File& file) {
+  struct stat status {};
+  if (stat(old.c_str(), &status) != 0) return true;
+  bool same = status.st_nlink == 1;
+  if (fchown(file.descriptor(), status.st_uid, status.st_gid) != 0) {
+    same = false;
+    if (fchown(file.descriptor(), -1, status.st_gid) != 0) status.st_mode &= ~S_IRWXG;
+  }
+  fremovexattr(file.descriptor(), "system.posix_acl_access");  // inherited from the folder
+  std::vector<char> names(XATTR_LIST_MAX);
+  std::vector<char> value(XATTR_SIZE_MAX);
+  const char* end = names.data() + std::max(listxattr(old.c_str(), names.data(), names.size()), 0L);
+  for (const char* name = names.data(); name < end; name += std::strlen(name) + 1) {
+    const ssize_t size = getxattr(old.c_str(), name, value.data(), value.size());
+    same &= size >= 0 && fsetxattr(file.descriptor(), name, value.data(),
+                                   static_cast<std::size_t>(size), 0) == 0;
+  }
+  return fchmod(file.descriptor(), status.st_mode & ALLPERMS) == 0 && same;
+}
+
+/// A name that is removed again unless it has been renamed.
+struct TemporaryName {
+  explicit TemporaryName(const fs::path& folder) : path(unused_name(folder)) {}
+  TemporaryName(const TemporaryName&) = delete;
+  TemporaryName& operator=(const TemporaryName&) = delete;
+  ~TemporaryName() { unlink(path.c_str()); }
+  fs::path path;
+};
+
+}  // namespace
+
+Durability durability_for(const Output& output, const Input& input) {
+  return is_an_input(output.path, input) ? Durability::immediate : Durability::eventual;
+}
+
 fs::path folder_of(const fs::path& path) {
   return path.has_parent_path() ? path.parent_path() : ".";
 }
 
-/// The regular file that `path` leads to or would create, or nothing for a stream.
 std::optional<fs::path> find_regular_target(fs::path path) {
   if (path == "-") return std::nullopt;
   struct stat status {};
@@ -40,93 +115,38 @@ std::optional<fs::path> find_regular_target(fs::path path) {
   return path.has_filename() ? std::optional(path) : std::nullopt;
 }
 
-fs::path unused_name(const fs::path& folder) {
-  std::random_device random;
-  return folder / fmt::format(".bitsieve-{:08x}{:08x}", random(), random());
+void check_replaceable(const std::string& path) {
+  const auto target = find_regular_target(path);
+  if (!target) throw Error(fmt::format("cannot write {}: it must be a regular file", path));
+  open_staging(*target, path, Durability::atomic);
 }
 
-/// Returns a descriptor, or -1 with errno set.
-int create_unnamed(const fs::path& folder) {
-  const int descriptor = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
-  if (descriptor >= 0 || errno != EOPNOTSUPP) return descriptor;
-  const fs::path name = unused_name(folder);
-  const int named = open(name.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
-  if (named >= 0) unlink(name.c_str());
-  return named;
-}
-
-File open_staging(const fs::path& target, const std::string& name) {
-  const bool exists = fs::exists(target);
-  if (exists && access(target.c_str(), W_OK) != 0) throw_errno("write", name);
-  int descriptor = create_unnamed(folder_of(target));
-  // A file can be writable in a folder that is not.
-  if (descriptor < 0 && exists) descriptor = create_unnamed(fs::temp_directory_path());
+File create_scratch_file(const fs::path& folder) {
+  const std::string name = "a temporary file in " + folder.string();
+  const int descriptor = create_unnamed(folder);
   if (descriptor < 0) throw_errno("create", name);
   return {descriptor, name};
 }
 
-File open_stream(const std::string& path) {
-  return path == "-" ? File::inherit(STDOUT_FILENO, "standard output")
-                     : File::open(path, O_WRONLY | O_APPEND);
-}
-
-void copy_content(File& from, File& to) {
-  if (lseek(from.descriptor(), 0, SEEK_SET) != 0) throw_errno("read", from.name());
-  std::vector<char> buffer(std::size_t{1} << 20);
-  while (const std::size_t count = from.read_some(buffer)) to.write({buffer.data(), count});
-}
-
-void sync(const File& file) {
-  if (fsync(file.descriptor()) != 0) throw_errno("write", file.name());
-}
-
-/// Whether `file` could be made to pass for the one at `old`, which may be absent.
-bool copy_identity(const fs::path& old, const File& file) {
-  struct stat status {};
-  if (stat(old.c_str(), &status) != 0) return true;
-  if (status.st_nlink > 1 || fchown(file.descriptor(), status.st_uid, status.st_gid) != 0) {
-    return false;
-  }
-  fremovexattr(file.descriptor(), "system.posix_acl_access");  // inherited from the folder
-  std::vector<char> names(XATTR_LIST_MAX);
-  std::vector<char> value(XATTR_SIZE_MAX);
-  const char* end = names.data() + std::max(listxattr(old.c_str(), names.data(), names.size()), 0L);
-  for (const char* name = names.data(); name < end; name += std::strlen(name) + 1) {
-    const ssize_t size = getxattr(old.c_str(), name, value.data(), value.size());
-    if (size < 0 ||
-        fsetxattr(file.descriptor(), name, value.data(), static_cast<std::size_t>(size), 0) != 0) {
-      return false;
-    }
-  }
-  return fchmod(file.descriptor(), status.st_mode & ALLPERMS) == 0;
-}
-
-/// A name that is removed again unless it has been renamed.
-struct TemporaryName {
-  explicit TemporaryName(const fs::path& folder) : path(unused_name(folder)) {}
-  TemporaryName(const TemporaryName&) = delete;
-  TemporaryName& operator=(const TemporaryName&) = delete;
-  ~TemporaryName() { unlink(path.c_str()); }
-  fs::path path;
-};
-
-}  // namespace
-
 OutputFile::OutputFile(const std::string& path, Durability durability)
     : target_(find_regular_target(path)),
       durability_(durability),
-      file_(target_ ? open_staging(*target_, path) : open_stream(path)) {}
+      file_(target_ ? open_staging(*target_, path, durability) : open_stream(path)) {}
 
 void OutputFile::commit() {
-  if (target_ && !replace_target()) overwrite_target();
+  if (target_ && !replace_target()) {
+    if (durability_ == Durability::atomic) throw_errno("replace", file_.name());
+    overwrite_target();
+  }
   file_.close();
 }
 
 /// The atomic way. Returns false where a new file cannot stand in for the old one.
 bool OutputFile::replace_target() {
   const fs::path folder = folder_of(*target_);
-  if (!copy_identity(*target_, file_)) return false;
-  if (durability_ == Durability::immediate) sync(file_);
+  const bool must_replace = durability_ == Durability::atomic;
+  if (!copy_identity(*target_, file_) && !must_replace) return false;
+  if (durability_ != Durability::eventual) file_.sync();
 
   const TemporaryName staged(folder);
   const std::string self = fmt::format("/proc/self/fd/{}", file_.descriptor());
@@ -135,13 +155,13 @@ bool OutputFile::replace_target() {
     const int descriptor = open(staged.path.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
     if (descriptor < 0) return false;
     File copy(descriptor, file_.name());
-    if (!copy_identity(*target_, copy)) return false;
+    if (!copy_identity(*target_, copy) && !must_replace) return false;
     copy_content(file_, copy);
-    if (durability_ == Durability::immediate) sync(copy);
+    if (durability_ != Durability::eventual) copy.sync();
     copy.close();
   }
   if (rename(staged.path.c_str(), target_->c_str()) != 0) return false;
-  if (durability_ == Durability::immediate) sync(File::open(folder, O_RDONLY | O_DIRECTORY));
+  if (durability_ != Durability::eventual) File::open(folder, O_RDONLY | O_DIRECTORY).sync();
   return true;
 }
 
@@ -156,7 +176,7 @@ void OutputFile::overwrite_target() {
   }
   copy_content(file_, target);
   if (ftruncate(target.descriptor(), size) != 0) throw_errno("write", file_.name());
-  if (durability_ == Durability::immediate) sync(target);
+  if (durability_ != Durability::eventual) target.sync();
   target.close();
 }
 

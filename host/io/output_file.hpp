@@ -5,13 +5,30 @@
 #include <optional>
 #include <string>
 
+#include "bitsieve/files.hpp"
 #include "host/io/file.hpp"
 
 namespace bitsieve::io {
 
-/// Whether the new content must be on the disk before it replaces the old. That is slow, and
-/// matters when the old content exists nowhere else.
-enum class Durability { eventual, immediate };
+/// How safe the old content is from a crash of the machine.
+enum class Durability {
+  eventual,
+  immediate,  ///< the new content is on the disk before it replaces the old, which is slow
+  atomic,     ///< and never written over the old, even at the price of a hard link or the owner
+};
+
+/// `immediate` where the old content is an input, and so may exist nowhere else.
+Durability durability_for(const Output& output, const Input& input);
+
+/// The regular file that `path` leads to or would create, or nothing for a stream.
+std::optional<std::filesystem::path> find_regular_target(std::filesystem::path path);
+std::filesystem::path folder_of(const std::filesystem::path& path);
+
+/// Throws now, before the work, if `path` could not be replaced atomically.
+void check_replaceable(const std::string& path);
+
+/// A private file with no name, which vanishes however the process ends.
+File create_scratch_file(const std::filesystem::path& folder);
 
 /// Pipes and devices are written as the result comes. For a regular file the result grows in a
 /// file that has no name, and so vanishes however the process ends, until `commit` puts it in
@@ -23,8 +40,10 @@ class OutputFile {
 
   void write(std::string_view bytes) { file_.write(bytes); }
 
-  [[nodiscard]] bool can_rewrite() const { return target_.has_value(); }
-  /// Overwrites the first bytes. Only `commit` may follow.
+  [[nodiscard]] const File& file() const { return file_; }
+  /// Whether nobody sees the result before `commit`.
+  [[nodiscard]] bool is_staged() const { return target_.has_value(); }
+  /// Overwrites the first bytes of a staged file. Only `commit` may follow.
   void rewrite_start(std::string_view bytes) { file_.write_at(0, bytes); }
 
   void commit();

@@ -1,10 +1,12 @@
 #include "host/io/source.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 namespace bitsieve::io {
 namespace {
@@ -43,13 +45,38 @@ std::size_t Source::read(std::span<char> buffer) {
 }
 
 bool Source::starts_with(std::string_view magic) {
-  while (peeked_.size() < magic.size() && magic.starts_with(peeked_)) {
-    std::array<char, 4096> buffer;
-    const std::size_t count = read_file(buffer);
-    if (count == 0) break;
-    peeked_.append(buffer.data(), count);
-  }
+  while (peeked_.size() < magic.size() && magic.starts_with(peeked_) && peek_more()) continue;
   return peeked_.starts_with(magic);
+}
+
+std::string_view Source::peek(std::size_t count) {
+  while (peeked_.size() < count && peek_more()) continue;
+  return std::string_view(peeked_).substr(0, count);
+}
+
+bool Source::ends_with(std::string_view magic) {
+  const u64 bytes = size().value_or(0);
+  std::string end(magic.size(), '\0');
+  return bytes >= end.size() &&
+         pread(file_.descriptor(), end.data(), end.size(), static_cast<off_t>(bytes - end.size())) >
+             0 &&
+         end == magic;
+}
+
+bool Source::wait_briefly() const {
+  return !peeked_.empty() || ended_ || file_.poll(POLLIN, brief_wait) != 0;
+}
+
+std::optional<u64> Source::size() const {
+  const struct stat status = file_.status();
+  return S_ISREG(status.st_mode) ? std::optional<u64>(status.st_size) : std::nullopt;
+}
+
+bool Source::peek_more() {
+  std::array<char, 4096> buffer;
+  const std::size_t count = read_file(buffer);
+  peeked_.append(buffer.data(), count);
+  return count > 0;
 }
 
 // A terminal reports its end only once, and would wait for more if asked again.
@@ -73,6 +100,11 @@ std::optional<u64> input_bytes(const Input& input) {
     total += static_cast<u64>(status.st_size);
   }
   return known ? std::optional(total) : std::nullopt;
+}
+
+bool is_same_file(const std::string& one, const std::string& another) {
+  std::error_code absent;
+  return one == another || std::filesystem::equivalent(one, another, absent);
 }
 
 bool is_an_input(const std::string& path, const Input& input) {

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "bitsieve/arrays.hpp"
+#include "bitsieve/bloom.hpp"
 #include "bitsieve/execution.hpp"
 #include "bitsieve/files.hpp"
 #include "bitsieve/generate.hpp"
+#include "bitsieve/lines.hpp"
 #include "bitsieve/sort.hpp"
 #include "bitsieve/types.hpp"

@@ -11,7 +11,14 @@ namespace bitsieve {
 /// The raw formats are little-endian values with no header.
 enum class Format { text, npy, uint32, uint64, int32, int64 };
 
-enum class KeyType { integer };
+enum class KeyType {
+  integer,  ///< any int64 or uint64
+  text,     ///< a line's bytes, without its line end
+  email,  ///< trimmed and case-folded; a list entry with no "@" covers a domain and its subdomains
+};
+
+/// As `--type` takes it.
+std::string_view name_of(KeyType type);
 
 struct Input {
   std::vector<std::string> paths{};  ///< none, or "-", is standard input

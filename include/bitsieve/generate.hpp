@@ -36,4 +36,14 @@ Report generate_ints(const IntRecipe& recipe, const Output& output,
 /// Fills `out` with the recipe's values from position `first` on, in two's complement.
 void generate_ints(const IntRecipe& recipe, std::uint64_t first, std::span<std::uint64_t> out);
 
+struct UrlRecipe {
+  std::uint64_t count = 0;
+  std::uint64_t seed = 0;
+  double duplicates = 0;  ///< the exact share of URLs that repeat an earlier one
+};
+
+/// Made-up URLs of about 50 bytes, one a line.
+Report generate_urls(const UrlRecipe& recipe, const Output& output,
+                     const Execution& execution = {});
+
 }  // namespace bitsieve

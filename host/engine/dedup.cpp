@@ -1,0 +1,34 @@
+#include "bitsieve/lines.hpp"
+#include "host/engine/key_list.hpp"
+#include "host/engine/run.hpp"
+#include "host/io/output_file.hpp"
+
+namespace bitsieve {
+
+Report dedup_files(const DedupJob& job, const Execution& execution) {
+  struct Item : io::KeyedLines {
+    std::vector<u64> hashes;
+    std::vector<u8> fresh;
+    std::string_view text;
+  };
+  return engine::run_job(execution, [&](engine::Run& run) {
+    io::OutputFile file(job.output.path, io::durability_for(job.output, job.input));
+    engine::ExactSet seen(execution);
+    const auto hash = [&](Item& item) {
+      seen.hash(item.keys, item.hashes);
+      item.fresh.resize(item.keys.size());
+    };
+    io::read_keyed_lines<Item>(
+        job.input, engine::line_rules(job.input, job.input.type.value_or(KeyType::text)), execution,
+        in_parallel(hash),
+        in_order([&](Item& item) { seen.add_new(item.keys, item.hashes, item.fresh); }),
+        in_parallel([](Item& item) { item.text = item.gather(0, item.fresh, 1); }),
+        in_order([&](const Item& item) { file.write(item.text); }));
+    file.commit();
+    run.note_cpu_only();
+    run.report.plan = "exact hash table";
+    run.watch.lap("read and write");
+  });
+}
+
+}  // namespace bitsieve

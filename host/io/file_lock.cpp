@@ -1,0 +1,48 @@
+#include "host/io/file_lock.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <chrono>
+#include <thread>
+#include <utility>
+
+#include "bitsieve/types.hpp"
+#include "host/io/output_file.hpp"
+
+namespace bitsieve::io {
+
+FileLock::FileLock(const std::string& path, const Execution& execution,
+                   const std::atomic<bool>* stop) {
+  using namespace std::chrono_literals;
+  const auto target = find_regular_target(path);
+  if (!target) return;
+  const std::string name =
+      folder_of(*target) / fmt::format(".{}.bitsieve-lock", target->filename().string());
+
+  for (bool told = false; stop == nullptr || !*stop;) {
+    const int descriptor = open(name.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+    if (descriptor < 0) throw_errno("write", path);
+    File file(descriptor, name);
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) {
+      if (file.status().st_nlink == 0) continue;  // its last holder has just removed it
+      file_ = std::move(file);
+      return;
+    }
+    if (errno != EWOULDBLOCK) throw_errno("lock", path);
+    if (!std::exchange(told, true) && execution.on_notice) {
+      execution.on_notice(fmt::format("waiting for another process that is writing {}", path));
+    }
+    std::this_thread::sleep_for(10ms);
+  }
+  throw Error(fmt::format("stopped while waiting for {}", path));
+}
+
+FileLock::~FileLock() {
+  if (file_) unlink(file_->name().c_str());
+}
+
+}  // namespace bitsieve::io

@@ -1,0 +1,55 @@
+// Reading and writing Bloom filter files, as docs/filter-format.md defines them.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bitsieve/bloom.hpp"
+#include "host/io/source.hpp"
+#include "kernels/core/bloom.hpp"
+#include "kernels/support/buffer.hpp"
+
+namespace bitsieve::io {
+
+/// Not UTF-8, and changed by any program that converts line ends.
+inline constexpr std::string_view filter_magic{
+    "\x89"
+    "bitsieve\0BF\r\n\x1a\n",
+    16};
+
+struct LayerHeader {
+  core::BloomShape shape;
+  u64 capacity = 0;
+  u64 keys = 0;  ///< as counted, repeats included; never above the capacity
+};
+
+struct FilterHeader {
+  FilterSpec spec;
+  bool has_domains = false;
+  std::vector<LayerHeader> layers{};
+};
+
+struct FilterImage {
+  FilterHeader header;
+  std::vector<Buffer<core::Sector>> sectors;
+};
+
+/// Errs towards "yes", so that a damaged filter is an error and never a plain list.
+bool looks_like_filter(Source& source);
+
+/// Throws unless the file is whole.
+FilterImage read_filter(Source& source);
+
+/// Atomic and durable.
+void write_filter(const std::string& path, const FilterHeader& header,
+                  std::span<const std::span<const core::Sector>> sectors);
+
+/// The size of the file.
+u64 filter_bytes(std::span<const LayerHeader> layers);
+
+/// Throws, instead of being killed later, if the machine has not that much memory.
+Buffer<core::Sector> allocate_sectors(core::BloomShape shape);
+
+}  // namespace bitsieve::io
