@@ -1,9 +1,22 @@
-bitsieve_layer(bench_arrays SOURCES arrays.cpp USES bitsieve_engine ${CMAKE_DL_LIBS})
-bitsieve_program(bench_arrays bitsieve_bench_arrays bitsieve_cuda)
+set(BITSIEVE_BOOST_HEADERS "" CACHE PATH "A folder that holds boost/bloom.hpp, for bench_bloom")
+set(BITSIEVE_CUCO_HEADERS "" CACHE PATH "A folder that holds cuco/, for bench_gpu_bloom")
+
+function(benchmark name)
+  bitsieve_layer(bench_${name} SOURCES ${ARGN} USES bitsieve_engine bitsieve_cuda ${CMAKE_DL_LIBS})
+  bitsieve_program(bench_${name} bitsieve_bench_${name} bitsieve_cuda)
+endfunction()
+
+benchmark(arrays arrays.cpp)
+benchmark(rates rates.cpp)
+benchmark(bloom bloom.cpp boost_bloom.cpp)
+set_source_files_properties(boost_bloom.cpp PROPERTIES
+  COMPILE_OPTIONS "-march=native;-w" INCLUDE_DIRECTORIES "${BITSIEVE_BOOST_HEADERS}")
 
 if(BITSIEVE_HAS_CUDA)
-  bitsieve_layer(bench_gpu SOURCES gpu.cu USES bitsieve_engine bitsieve_cuda)
-  # nvcc cannot evaluate fmt 9's compile-time check of format strings.
-  target_compile_definitions(bitsieve_bench_gpu PRIVATE FMT_CONSTEVAL=)
-  bitsieve_program(bench_gpu bitsieve_bench_gpu bitsieve_cuda)
+  benchmark(gpu gpu.cu)
+  benchmark(gpu_bloom gpu_bloom.cu)
+  if(BITSIEVE_CUCO_HEADERS)
+    target_include_directories(bitsieve_bench_gpu_bloom SYSTEM PRIVATE ${BITSIEVE_CUCO_HEADERS})
+    target_compile_options(bitsieve_bench_gpu_bloom PRIVATE --extended-lambda)
+  endif()
 endif()

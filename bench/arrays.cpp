@@ -3,9 +3,9 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include <cstdio>
 #include <string>
 
+#include "bench/main.hpp"
 #include "bench/shapes.hpp"
 #include "bench/timing.hpp"
 #include "bitsieve/arrays.hpp"
@@ -66,14 +66,14 @@ void time_shape(const Shape& shape, u64 count, const Vqsort& peer) {
     fmt::print("| {} | {} | {:.3f} | {:.3f} | {:.2f}x | {:.3f} | {:.2f}x |\n", shape.name,
                selection == Selection::all ? "all" : "distinct", 1e3 * times[0], 1e3 * times[1],
                times[0] / times[1], 1e3 * times[2], times[0] / times[2]);
-    std::fflush(stdout);
   }
 }
 
-void run(const std::vector<std::string>& arguments) {
+void run(const Arguments& given) {
+  const std::vector<std::string>& arguments = given.words;
   if (arguments.empty()) throw UsageError("usage: bench_arrays LIBHWY_CONTRIB [KEYS [SHAPE...]]");
   const Vqsort peer(arguments[0].c_str());
-  const auto count = static_cast<u64>(arguments.size() > 1 ? std::stod(arguments[1]) : 1e8);
+  const auto count = static_cast<u64>(given.number(1, 1e8));
   fmt::print(
       "| keys | kept | VQSort ms | 1 thread ms | ratio | 2 threads ms | ratio |\n"
       "| --- | --- | --- | --- | --- | --- | --- |\n");
@@ -87,9 +87,6 @@ void run(const std::vector<std::string>& arguments) {
 }  // namespace
 }  // namespace bitsieve::bench
 
-int main(int argc, char** argv) try {
-  bitsieve::bench::run({argv + 1, argv + argc});
-} catch (const std::exception& error) {
-  fmt::print(stderr, "{}\n", error.what());
-  return 1;
+int main(int argc, char** argv) {
+  return bitsieve::bench::run_main(bitsieve::bench::run, {argc, argv});
 }

@@ -1,7 +1,5 @@
 // Sorting on a GPU beside CUB at its best: told the keys' true bits, its memory allocated
 // beforehand. Usage: bench_gpu [SCALE], where SCALE multiplies the number of keys.
-#include <fmt/format.h>
-
 #include <bit>
 #include <cstdio>
 #include <cub/device/device_radix_sort.cuh>
@@ -10,6 +8,7 @@
 #include <string>
 
 #include "bench/gpu_timing.hpp"
+#include "bench/main.hpp"
 #include "bench/shapes.hpp"
 #include "bitsieve/arrays.hpp"
 #include "kernels/cuda/backend.hpp"
@@ -43,7 +42,7 @@ class Contest {
   }
 
   /// Our time includes finding the range that CUB is given.
-  void on_device(std::string_view variant, const cuda::Tuning& tuning) {
+  void on_device(const std::string& variant, const cuda::Tuning& tuning) {
     const cuda::Gpu gpu = cuda::Gpu::current();
     cuda::BoundsFinder<Key> bounds(gpu);
     cuda::Sorter<Key> sorter(gpu, tuning, stream_.get());
@@ -59,7 +58,7 @@ class Contest {
                             rounds);
     std::vector<Key> result(size);
     cuda::copy_and_wait(result.data(), out_.data(), size, stream_.get());
-    report(variant, sorter.plan(), times, result);
+    report(variant, std::string(sorter.plan()), times, result);
   }
 
   /// Both start and end in ordinary, pageable memory. Our time includes allocation.
@@ -104,20 +103,18 @@ class Contest {
     return out_.data();
   }
 
-  void report(std::string_view variant, std::string_view plan, const std::vector<double>& times,
+  void report(const std::string& variant, const std::string& plan, const std::vector<double>& times,
               const std::vector<Key>& result) const {
-    if (result != expected_)
-      throw Error(fmt::format("{}, {}: the GPU and the CPU differ", name_, variant));
+    if (result != expected_) throw Error(name_ + ", " + variant + ": the GPU and the CPU differ");
     const char* kept = selection_ == Selection::all    ? "all"
                        : selection_ == Selection::once ? "once"
                                                        : "distinct";
-    fmt::print("| {} | {:.1e} | {} | {} | {} | {:.3f} | {:.3f} | {:.2f}x |\n", name_,
-               static_cast<double>(keys_.size()), kept, variant, plan, 1e3 * times[0],
-               1e3 * times[1], times[0] / times[1]);
-    std::fflush(stdout);
+    std::printf("| %s | %.1e | %s | %s | %s | %.3f | %.3f | %.2fx |\n", name_.c_str(),
+                static_cast<double>(keys_.size()), kept, variant.c_str(), plan.c_str(),
+                1e3 * times[0], 1e3 * times[1], times[0] / times[1]);
   }
 
-  std::string_view name_;
+  std::string name_;
   std::vector<Key> keys_;
   Selection selection_;
   std::vector<Key> expected_;
@@ -144,7 +141,7 @@ void time_main_jobs(double scale) {
     contest.from_host();
     contest.on_device("global atomics", {.direct_keys = ~u64{0}});
     for (const u32 parts : {256, 512, 2048})
-      contest.on_device(fmt::format("{} parts", parts), {.parts = parts});
+      contest.on_device(std::to_string(parts) + " parts", {.parts = parts});
     contest.on_device("64 KiB slices", {.slice_bytes = 64 << 10});
   }
 }
@@ -158,11 +155,12 @@ void time_shapes(u64 count) {
   }
 }
 
-void run(double scale) {
-  fmt::print(
-      "{}\n\n| keys | count | kept | variant | plan | CUB ms | bitsieve ms | ratio |\n"
+void run(const Arguments& arguments) {
+  const double scale = arguments.number(0, 1);
+  std::printf(
+      "%s\n\n| keys | count | kept | variant | plan | CUB ms | bitsieve ms | ratio |\n"
       "| --- | --- | --- | --- | --- | --- | --- | --- |\n",
-      cuda::make_backend()->describe());
+      cuda::make_backend()->describe().c_str());
   time_main_jobs(scale);
   for (const double count : {1e5, 5e7})
     time_shapes(std::max<u64>(1, static_cast<u64>(scale * count)));
@@ -171,9 +169,6 @@ void run(double scale) {
 }  // namespace
 }  // namespace bitsieve::bench
 
-int main(int argc, char** argv) try {
-  bitsieve::bench::run(argc > 1 ? std::stod(argv[1]) : 1);
-} catch (const std::exception& error) {
-  fmt::print(stderr, "{}\n", error.what());
-  return 1;
+int main(int argc, char** argv) {
+  return bitsieve::bench::run_main(bitsieve::bench::run, {argc, argv});
 }

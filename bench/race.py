@@ -27,7 +27,9 @@ def python(program: str) -> str:
 
 
 def duckdb(query: str) -> str:
-    return python(f"import duckdb; duckdb.sql({query!r})")
+    return python(
+        f"import duckdb; duckdb.sql('SET enable_progress_bar=false'); duckdb.sql({query!r})"
+    )
 
 
 def run(command: str, folder: Path) -> Timing:
@@ -50,17 +52,18 @@ def measure(command: str, folder: Path) -> Timing:
     return Timing(statistics.median(t.seconds for t in counted), max(t.peak_mb for t in counted))
 
 
-def race(work: str, commands: dict[str, str], folder: Path) -> None:
+def race(work: str, commands: dict[str, str], unordered: set[str], folder: Path) -> None:
     """Prints a table row for each command. Each writes the file `out`; bitsieve comes first."""
     ours = 0.0
-    expected = b""
+    expected = (0, b"")
     for name, command in commands.items():
         timing = measure(command, folder)
         with (folder / "out").open("rb") as out:
             digest = hashlib.file_digest(out, "sha1").digest()
-        ours = ours or timing.seconds
-        expected = expected or digest
-        if digest != expected:
+            size = out.tell()
+        if not ours:
+            ours, expected = timing.seconds, (size, digest)
+        if size != expected[0] or (digest != expected[1] and name not in unordered):
             raise SystemExit(f"{work}: {name} wrote another result")
         cells = [f"{timing.seconds:.2f}", f"{timing.peak_mb:.0f}", f"{timing.seconds / ours:.1f}x"]
         print("|", " | ".join([work, name, *cells]), "|", flush=True)

@@ -13,18 +13,22 @@ function(test_program name)
   target_link_libraries(${name} PRIVATE ${ARGN})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   add_dependencies(${name} bitsieve)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_PREFIX ${name}. PROPERTIES TIMEOUT 300)
+  gtest_discover_tests(${name} NO_PRETTY_VALUES TEST_PREFIX ${name}. DISCOVERY_TIMEOUT 60
+                       PROPERTIES TIMEOUT 300)
 endfunction()
 
 # These run on the real backends and on the emulated GPU alike.
 test_objects(shared_tests
-  kernels/backend_test.cpp kernels/cuda_plan_test.cpp
+  kernels/backend_test.cpp kernels/bloom_layer_test.cpp kernels/cuda_plan_test.cpp
   support/backends.cpp support/expected.cpp support/shell.cpp)
 
 test_objects(native_tests
-  cli/binary_format_test.cpp cli/integer_input_test.cpp cli/output_test.cpp cli/sort_test.cpp
-  cli/usage_test.cpp engine/arrays_test.cpp engine/generate_test.cpp engine/verify_test.cpp
-  io/integer_text_test.cpp io/line_reader_test.cpp kernels/cpu_plan_test.cpp kernels/native_cases.cpp)
+  cli/binary_format_test.cpp cli/bloom_test.cpp cli/integer_input_test.cpp cli/lines_test.cpp
+  cli/output_test.cpp cli/seen_test.cpp cli/sort_test.cpp cli/usage_test.cpp
+  engine/arrays_test.cpp engine/filter_test.cpp engine/generate_test.cpp engine/verify_test.cpp
+  io/filter_file_test.cpp io/integer_text_test.cpp io/line_reader_test.cpp
+  kernels/cpu_plan_test.cpp kernels/hash_test.cpp kernels/native_cases.cpp kernels/text_set_test.cpp)
+target_compile_definitions(native_tests PRIVATE BITSIEVE_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 test_program(bitsieve_tests shared_tests native_tests bitsieve_cuda)
 
 bitsieve_layer(emulated_cuda
@@ -40,9 +44,11 @@ target_include_directories(emulated_tests BEFORE PRIVATE simt/include)
 test_program(simt_tests shared_tests emulated_tests bitsieve_emulated_cuda)
 add_dependencies(simt_tests bitsieve_emulated)
 
-# The GPU benchmark checks its own results, and would otherwise run first on a GPU.
-bitsieve_layer(emulated_bench SOURCES ../bench/gpu.cu USES bitsieve_engine bitsieve_emulated_cuda)
-target_include_directories(bitsieve_emulated_bench BEFORE PRIVATE simt/include)
-set_source_files_properties(../bench/gpu.cu PROPERTIES LANGUAGE CXX)
-bitsieve_program(bench_gpu_emulated bitsieve_emulated_bench bitsieve_emulated_cuda)
-add_test(NAME simt_tests.GpuBenchmarkRuns COMMAND bench_gpu_emulated 2e-5)
+# The GPU benchmarks check their own results, and would otherwise run first on a GPU.
+foreach(name gpu gpu_bloom)
+  bitsieve_layer(emulated_${name} SOURCES ../bench/${name}.cu USES bitsieve_engine bitsieve_emulated_cuda)
+  target_include_directories(bitsieve_emulated_${name} BEFORE PRIVATE simt/include)
+  set_source_files_properties(../bench/${name}.cu PROPERTIES LANGUAGE CXX)
+  bitsieve_program(bench_${name}_emulated bitsieve_emulated_${name} bitsieve_emulated_cuda)
+  add_test(NAME simt_tests.bench_${name} COMMAND bench_${name}_emulated 1e-5)
+endforeach()

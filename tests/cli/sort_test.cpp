@@ -74,12 +74,12 @@ TEST_F(SortCommand, ShowsStatsOnStandardError) {
 }
 
 TEST_F(SortCommand, ShowsProgressOnlyOnATerminal) {
-  folder.write("slow", "(echo 2; sleep 0.8; echo 1) | bitsieve sort -o sorted");
+  folder.write("slow", "(seq 30000; sleep 0.8) | bitsieve sort -o sorted");
   EXPECT_EQ(run("bash slow"), prints(""));
   if (run("command -v script").status != 0) GTEST_SKIP() << "needs util-linux's script";
   const Outcome on_terminal = run("script -qec 'bash slow' /dev/null");
   EXPECT_THAT(on_terminal.out,
-              AllOf(HasSubstr("\rreading 4 bytes"), testing::EndsWith("\r\x1b[K")));
+              AllOf(HasSubstr("\rreading 169 kbytes"), testing::EndsWith("\r\x1b[K")));
 }
 
 TEST_F(SortCommand, GivesTheKnownCountsOfRealIdSets) {

@@ -12,7 +12,9 @@ using testing::HasSubstr;
 using Usage = ShellTest;
 
 TEST_F(Usage, HelpHasExamples) {
-  for (const std::string command : {"", "sort", "count", "gen ints"}) {
+  for (const std::string command :
+       {"", "sort", "count", "dedup", "match", "bloom build", "bloom add", "bloom merge",
+        "bloom info", "bloom plan", "gen ints", "gen urls"}) {
     const Outcome outcome = run("bitsieve " + command + " --help");
     EXPECT_EQ(outcome.status, 0);
     EXPECT_THAT(outcome.out, AllOf(HasSubstr("Examples:"), HasSubstr("bitsieve " + command)));
@@ -30,6 +32,18 @@ TEST_F(Usage, MistakesExitWithTwo) {
            {"sort --threads -1", "--threads"},
            {"sort --threads 1e12", "threads"},
            {"sort --counts -o out.npy", "text"},
+           {"sort --type text", "only integers"},
+           {"dedup --fpr 0.1", "--seen"},
+           {"match", "LIST"},
+           {"match -", "standard input"},
+           {"bloom build", "--output"},
+           {"bloom build -o f --capacity 0", "capacity"},
+           {"bloom build -o f --fpr 1", "highest"},
+           {"bloom build -o f --fpr nan", "rate"},
+           {"bloom plan", "--capacity"},
+           {"bloom plan --capacity 9 --fpr 0.1 --memory 1G", "only one of"},
+           {"bloom plan --capacity 9 --memory 1X", "size"},
+           {"bloom plan --capacity 1e9 --memory 1M", "even at"},
            {"gen", "bitsieve gen --help"},
            {"gen ints", "--count"},
            {"gen ints -n 1.5", "whole number"},

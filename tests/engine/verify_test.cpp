@@ -24,6 +24,12 @@ class Mistaken final : public Backend {
   u64 select(const ArrayJob<u64>& job) override {
     return right_->select(ArrayJob<u64>{instead_, job.out, job.counts, job.selection});
   }
+  std::unique_ptr<BloomLayer> make_bloom_layer(core::BloomShape shape,
+                                               Buffer<core::Sector> sectors) override {
+    auto layer = right_->make_bloom_layer(shape, std::move(sectors));
+    layer->add(std::span<const u64>(instead_));
+    return layer;
+  }
 
  private:
   struct Deaf final : Tally {
@@ -44,8 +50,7 @@ TEST(Verify, FailsOnAnyDifference) {
   const auto refuses = testing::ThrowsMessage<Error>(testing::HasSubstr("verification failed"));
   for (const Keys& instead :
        {Keys{1, 2, 2}, Keys{1, 2, 2, 3, 4}, Keys{1, 2, 2, 4}, Keys{1, 2, 3}}) {
-    Mistaken mistaken(instead);
-    const auto backend = engine::make_verifying(mistaken);
+    const auto backend = engine::make_verifying(std::make_unique<Mistaken>(instead));
     for (const Selection selection : {Selection::all, Selection::counts}) {
       Keys out(9);
       Keys counts(9);
@@ -57,10 +62,19 @@ TEST(Verify, FailsOnAnyDifference) {
   }
 }
 
+TEST(Verify, FailsOnAFiltersWrongAnswerOrBit) {
+  const auto layer =
+      empty_layer(*engine::make_verifying(std::make_unique<Mistaken>(Keys{1})), {1, 8, 1});
+  const Keys key{1};
+  std::vector<u8> answer(1);
+  EXPECT_THROW(layer->sectors(), Error);
+  EXPECT_THROW(layer->contains(std::span<const u64>(key), answer), Error);
+  EXPECT_THROW(layer->add_new(std::span<const u64>(key), answer), Error);
+}
+
 TEST(Verify, PassesTheRightResultOn) {
-  Mistaken right({2, 1, 2});
-  EXPECT_EQ(run_tally(*engine::make_verifying(right), Keys{1, 2, 2}, {Selection::counts}),
-            (Result{{1, 2}, {1, 2}}));
+  const auto right = engine::make_verifying(std::make_unique<Mistaken>(Keys{2, 1, 2}));
+  EXPECT_EQ(run_tally(*right, Keys{1, 2, 2}, {Selection::counts}), (Result{{1, 2}, {1, 2}}));
 }
 
 }  // namespace

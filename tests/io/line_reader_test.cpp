@@ -16,7 +16,7 @@ std::vector<long> line_lengths(const std::string& content) {
   LineReader reader(source);
   std::vector<long> lengths;
   for (Chunk chunk; reader.read(chunk);) {
-    EXPECT_TRUE(chunk.text.ends_with('\n'));
+    EXPECT_TRUE(chunk.text.empty() || chunk.text.ends_with('\n'));
     if (chunk.overlong) lengths.push_back(-1);
     while (!chunk.overlong && !chunk.text.empty())
       lengths.push_back(std::ssize(take_line(chunk.text)));

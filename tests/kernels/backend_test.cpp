@@ -7,9 +7,8 @@
 #include <random>
 
 #include "host/engine/run.hpp"
-#include "tests/support/backends.hpp"
+#include "tests/kernels/backend_fixture.hpp"
 #include "tests/support/expected.hpp"
-#include "tests/support/instruction_sets.hpp"
 
 namespace bitsieve::test {
 namespace {
@@ -48,13 +47,8 @@ u64 widen(Key key, bool is_signed) {
   return is_signed ? static_cast<u64>(static_cast<std::make_signed_t<Key>>(key)) : key;
 }
 
-class AnyBackend : public testing::TestWithParam<BackendCase> {
+class AnyBackend : public BackendTest {
  protected:
-  void SetUp() override {
-    if (GetParam().needs_gpu && !cuda::probe().usable) GTEST_SKIP() << cuda::probe().detail;
-    backend_ = GetParam().make();
-  }
-
   /// Tries the keys in both orders, as a stream and as arrays of both widths.
   void check(const Keys& keys) {
     engine::with_threads(GetParam().threads, [&] {
@@ -79,10 +73,10 @@ class AnyBackend : public testing::TestWithParam<BackendCase> {
   void check_stream(const Keys& keys, bool is_signed, const Histogram& expected) {
     for (const Selection selection : selections) {
       const Query query{selection, is_signed, toss()};
-      ASSERT_EQ(run_tally(*backend_, keys, query), expected.result(selection, query.descending))
+      ASSERT_EQ(run_tally(*backend, keys, query), expected.result(selection, query.descending))
           << "stream, selection " << static_cast<int>(selection);
     }
-    ASSERT_EQ(fill_tally(*backend_, keys, core::Depth::seen_again)->summarize(is_signed),
+    ASSERT_EQ(fill_tally(*backend, keys, core::Depth::seen_again)->summarize(is_signed),
               expected.summary());
   }
 
@@ -93,7 +87,7 @@ class AnyBackend : public testing::TestWithParam<BackendCase> {
       std::vector<Key> out = in_place ? keys : std::vector<Key>(keys.size());
       Result result;
       result.counts.resize(selection == Selection::counts ? keys.size() : 0);
-      out.resize(backend_->select(
+      out.resize(backend->select(
           ArrayJob<Key>{in_place ? out : keys, out, result.counts, selection, is_signed}));
       for (const Key key : out) result.keys.push_back(widen(key, is_signed));
       result.counts.resize(std::min(result.counts.size(), out.size()));
@@ -102,8 +96,6 @@ class AnyBackend : public testing::TestWithParam<BackendCase> {
     }
   }
 
-  ForcedInstructionSet instruction_set_{GetParam().instruction_set};
-  std::unique_ptr<Backend> backend_;
   std::mt19937 coin_{1};
 };
 

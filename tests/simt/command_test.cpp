@@ -18,5 +18,17 @@ TEST_F(EmulatedCommand, SortsAndCountsAsTheCpuDoes) {
               testing::HasSubstr("cuda (Emulated GPU"));
 }
 
+TEST_F(EmulatedCommand, WritesTheFiltersAndLinesThatTheCpuDoes) {
+  folder.write("jobs", R"(
+    bitsieve gen urls -n 9000 --duplicates 0.3 -o urls
+    $program bloom build urls -o $name.bloom --device $name
+    $program dedup urls --seen $name.seen --capacity 500 --fpr 0.1 --device $name
+    $program match $name.seen --device $name <(bitsieve gen urls -n 3000 --seed 1)
+    cat $name.bloom $name.seen)");
+  const Outcome on_cpu = run("program=bitsieve name=cpu bash -e jobs");
+  ASSERT_EQ(on_cpu.status, 0);
+  EXPECT_EQ(run("program=bitsieve_emulated name=cuda bash -e jobs"), on_cpu);
+}
+
 }  // namespace
 }  // namespace bitsieve::test

@@ -52,9 +52,9 @@ TEST_F(EmulatedMachine, ReportsAFailureOfAnyCallAndLeaksNothing) {
 std::vector<std::string> devices_tried(Device device, u64 expected_keys) {
   const std::vector<u64> keys = random_keys(1000, 0, 5000, 1);
   std::vector<std::string> tried;
-  engine::with_backend({device, 1}, expected_keys, [&](Backend& backend, std::string_view name) {
-    tried.emplace_back(name);
-    EXPECT_EQ(run_tally(backend, keys, {}), expected_result(keys, {}));
+  engine::with_backend({device, 1}, expected_keys, [&](const auto& backend, Device used) {
+    tried.emplace_back(used == Device::cuda ? "cuda" : "cpu");
+    EXPECT_EQ(run_tally(*backend, keys, {}), expected_result(keys, {}));
   });
   return tried;
 }

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "tests/simt/fiber.hpp"
+#include "tests/simt/memory.hpp"
 
 namespace simt {
 namespace {
@@ -31,11 +32,15 @@ struct Block {
   std::vector<unsigned> ready;
   std::vector<unsigned> at_barrier;
   std::vector<Warp> warps;
-  std::vector<std::byte> shared;
+  Memory shared;
   unsigned finished = 0;
 };
 
 Block block;
+
+void fill_with_garbage(char* memory, std::size_t bytes) {
+  std::memset(memory, static_cast<int>(1 + randomness() % 255), bytes);
+}
 
 void run_threads_forever() {
   while (true) {
@@ -57,7 +62,6 @@ void meet(std::vector<unsigned>& waiting, std::size_t count) {
 }
 
 void run_block(std::deque<Fiber>& fibers) {
-  fill_with_garbage(block.shared.data(), block.shared.size());
   block.finished = 0;
   block.ready.resize(blockDim.x);
   std::iota(block.ready.begin(), block.ready.end(), 0);
@@ -83,13 +87,14 @@ void run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& thr
   blockDim = config.blockDim;
   block.thread = &thread;
   block.warps.resize((blockDim.x + warp_lanes - 1) / warp_lanes);
-  block.shared = std::vector<std::byte>(config.dynamicSmemBytes);
+  block.shared = allocate_garbage(config.dynamicSmemBytes);
 
   std::vector<unsigned> order(gridDim.x);
   std::iota(order.begin(), order.end(), 0);
   std::shuffle(order.begin(), order.end(), randomness);
   for (const unsigned index : order) {
     blockIdx.x = index;
+    fill_with_garbage(block.shared.get(), config.dynamicSmemBytes);
     run_block(fibers);
   }
 }
@@ -116,15 +121,17 @@ void maybe_yield() {
 }
 
 void* shared_memory() {
-  return block.shared.data();
+  return block.shared.get();
 }
 
 void seed_randomness(std::uint64_t seed) {
   randomness.seed(seed);
 }
 
-void fill_with_garbage(void* memory, std::size_t bytes) {
-  if (bytes > 0) std::memset(memory, static_cast<int>(1 + randomness() % 255), bytes);
+Memory allocate_garbage(std::size_t bytes) {
+  Memory memory(static_cast<char*>(::operator new(bytes, FreeAligned::alignment)));
+  fill_with_garbage(memory.get(), bytes);
+  return memory;
 }
 
 void fault(const char* what) {

@@ -12,7 +12,6 @@ namespace simt {
 void run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& thread);
 
 void seed_randomness(std::uint64_t seed);
-void fill_with_garbage(void* memory, std::size_t bytes);
 
 /// Ends the process, for a use of CUDA that hardware would punish unpredictably.
 [[noreturn]] void fault(const char* what);

@@ -6,9 +6,9 @@
 #include <list>
 #include <map>
 #include <mutex>
-#include <vector>
 
 #include "tests/simt/grid.hpp"
+#include "tests/simt/memory.hpp"
 #include "tests/simt/simt.hpp"
 
 struct CUstream_st {  // NOLINT(readability-identifier-naming)
@@ -26,7 +26,8 @@ constexpr int most_shared_bytes = 64 << 10;
 constexpr unsigned most_block_threads = 1024;
 
 struct Allocation {
-  std::vector<char> bytes;
+  Memory memory;
+  std::size_t size;
   bool on_device;
 };
 
@@ -66,7 +67,7 @@ bool on_device(const void* memory, std::size_t bytes) {
   auto found = state.allocations.upper_bound(first);
   if (found == state.allocations.begin()) return false;
   --found;
-  const char* end = found->first + found->second.bytes.size();
+  const char* end = found->first + found->second.size;
   if (first < end && first + bytes > end) fault("a copy runs past the end of an allocation");
   return first < end && found->second.on_device;
 }
@@ -75,10 +76,9 @@ cudaError_t allocate(void** memory, std::size_t size, bool device) {
   return fallible([&] {
     if (device && state.device_bytes + size > state.machine.memory_bytes)
       return cudaErrorMemoryAllocation;
-    std::vector<char> bytes(size);
-    fill_with_garbage(bytes.data(), size);
-    *memory = bytes.data();
-    state.allocations[static_cast<char*>(*memory)] = {std::move(bytes), device};
+    Memory bytes = allocate_garbage(size);
+    *memory = bytes.get();
+    state.allocations[static_cast<char*>(*memory)] = {std::move(bytes), size, device};
     state.device_bytes += device ? size : 0;
     return cudaSuccess;
   });
@@ -88,7 +88,7 @@ cudaError_t release(void* memory, bool device) {
   const std::scoped_lock lock(mutex);
   const auto found = state.allocations.find(static_cast<char*>(memory));
   if (found == state.allocations.end() || found->second.on_device != device) fault("a wrong free");
-  state.device_bytes -= device ? found->second.bytes.size() : 0;
+  state.device_bytes -= device ? found->second.size : 0;
   state.allocations.erase(found);
   return cudaSuccess;
 }

@@ -17,6 +17,9 @@ cpu::Tuning tiny_cpu_tuning() {
       .stream_expected_keys = 1 << 14,
       .stream_min_shift = 6,
       .batch_keys = 1 << 10,
+      .bloom_share_keys = 500,
+      .cached_filter_bytes = 1000,
+      .bloom_batch_keys = 1500,
   };
 }
 
@@ -26,6 +29,9 @@ cuda::Tuning tiny_cuda_tuning() {
           .slice_bytes = 2 << 10,
           .parts = 6,
           .skew_limit = 2,
+          .grouped_probes_per_sector = 0,
+          .bloom_batch_keys = 1500,
+          .host_batch_keys = 2500,
           .lane_bytes = 8 << 10};
 }
 

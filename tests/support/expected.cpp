@@ -90,6 +90,12 @@ Result run_tally(Backend& backend, std::span<const u64> keys, const Query& query
   return drain(*fill_tally(backend, keys, core::depth_for(query.selection)), query);
 }
 
+std::unique_ptr<BloomLayer> empty_layer(Backend& backend, core::BloomShape shape) {
+  Buffer<core::Sector> sectors(shape.sectors());
+  std::fill_n(sectors.data(), shape.sectors(), core::Sector{});
+  return backend.make_bloom_layer(shape, std::move(sectors));
+}
+
 std::vector<u64> random_keys(std::size_t count, u64 first, u64 reach, u64 seed) {
   std::mt19937_64 random(seed);
   std::uniform_int_distribution<u64> offset(0, reach);

@@ -41,6 +41,8 @@ std::unique_ptr<Tally> fill_tally(Backend& backend, std::span<const u64> keys, c
 Result drain(Tally& tally, const Query& query);
 Result run_tally(Backend& backend, std::span<const u64> keys, const Query& query);
 
+std::unique_ptr<BloomLayer> empty_layer(Backend& backend, core::BloomShape shape);
+
 /// Uniform from `first` to `first + reach`.
 std::vector<u64> random_keys(std::size_t count, u64 first, u64 reach, u64 seed);
 
