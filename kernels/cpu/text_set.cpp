@@ -2,6 +2,7 @@
 #include "kernels/cpu/text_set.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <vector>
 
@@ -43,9 +44,8 @@ class HashedTextSet final : public TextSet {
   HashedTextSet() { resize(6); }
 
   void add_new(Keys keys, std::span<const u64> hashes, std::span<u8> fresh) override {
-    while (4 * (size_ + keys.size()) > 3 * slots_.size()) resize(64 - shift_ + 1);
-    for_each_prefetched(hashes, [&](std::size_t i) {
-      Slot& slot = find(keys[i], hashes[i]);
+    while (8 * (size_ + keys.size()) > 5 * slots_.size()) resize(64 - shift_ + 1);
+    for_each_slot(keys, hashes, [&](std::size_t i, Slot& slot) {
       fresh[i] = slot.stored == nullptr;
       if (slot.stored != nullptr) return;
       slot = {hashes[i], store_.store(keys[i])};
@@ -54,49 +54,60 @@ class HashedTextSet final : public TextSet {
   }
 
   void contains(Keys keys, std::span<const u64> hashes, std::span<u8> found) const override {
-    for_each_prefetched(
-        hashes, [&](std::size_t i) { found[i] = find(keys[i], hashes[i]).stored != nullptr; });
+    for_each_slot(keys, hashes, [&](std::size_t i, const Slot& slot) { found[i] = slot.stored != nullptr; });
   }
 
  private:
   struct Slot {
     u64 hash;
     const char* stored;  ///< null in an empty slot
+
+    [[nodiscard]] bool settles(std::string_view key, u64 key_hash) const {
+      return stored == nullptr || (hash == key_hash && KeyStore::key_at(stored) == key);
+    }
   };
 
-  /// The first slot from `at` on that is empty or has this hash.
-  [[nodiscard]] std::size_t candidate(u64 hash, std::size_t at) const {
-    const std::size_t mask = slots_.size() - 1;
-    while (slots_[at & mask].stored != nullptr && slots_[at & mask].hash != hash) ++at;
-    return at & mask;
+  static constexpr u32 group_slots = 4;
+
+  [[nodiscard]] Slot& slot_at(std::size_t place) const { return slots_[place & (slots_.size() - 1)]; }
+
+  /// The first place from `place` on that is empty or has this hash. Testing a group of slots at once
+  /// spares most of the mispredicted branches.
+  [[nodiscard]] std::size_t candidate(u64 hash, std::size_t place) const {
+    for (;; place += group_slots) {
+      u32 stops = 0;
+      for (u32 i = 0; i < group_slots; ++i) {
+        const Slot& slot = slot_at(place + i);
+        stops |= static_cast<u32>(std::min(slot.hash ^ hash, reinterpret_cast<u64>(slot.stored)) == 0) << i;
+      }
+      if (stops != 0) return place + core::lowest_bit(stops);
+    }
   }
 
-  /// The key's slot, or the empty one where it belongs.
-  [[nodiscard]] Slot& find(std::string_view key, u64 hash) const {
-    std::size_t at = candidate(hash, hash >> shift_);
-    while (slots_[at].stored != nullptr && KeyStore::key_at(slots_[at].stored) != key)
-      at = candidate(hash, at + 1);
-    return slots_[at];
-  }
-
-  /// A lookup misses the cache twice, for the slot and then for the bytes that it points to.
+  /// Calls `visit(i, slot)` with each key's slot, or the empty one where it belongs. A lookup misses
+  /// the cache twice, for the slot and for the bytes that it points to, so both are fetched ahead.
   template <class Visit>
-  void for_each_prefetched(std::span<const u64> hashes, const Visit& visit) const {
+  void for_each_slot(Keys keys, std::span<const u64> hashes, const Visit& visit) const {
     constexpr std::size_t distance = 16;
-    for (std::size_t i = 0; i < hashes.size() + 2 * distance; ++i) {
-      if (i < hashes.size()) {
-        const std::size_t home = hashes[i] >> shift_;
-        __builtin_prefetch(&slots_[home]);
-        __builtin_prefetch(&slots_[(home + 3) & (slots_.size() - 1)]);
+    std::array<std::size_t, distance> candidates{};
+    for (std::size_t i = 0; i < keys.size() + 2 * distance; ++i) {
+      if (const std::size_t now = i - 2 * distance; now < keys.size()) {
+        // Slots only fill up, so the search can go on from where it stopped.
+        std::size_t place = candidates[now % distance];
+        while (!slot_at(place).settles(keys[now], hashes[now])) place = candidate(hashes[now], place + 1);
+        visit(now, slot_at(place));
       }
-      if (i - distance < hashes.size()) {
-        const u64 hash = hashes[i - distance];
-        if (const char* stored = slots_[candidate(hash, hash >> shift_)].stored) {
-          __builtin_prefetch(stored);
-          __builtin_prefetch(stored + 63);
-        }
+      if (const std::size_t soon = i - distance; soon < keys.size()) {
+        candidates[soon % distance] = candidate(hashes[soon], hashes[soon] >> shift_);
+        const char* stored = slot_at(candidates[soon % distance]).stored;
+        const char* wanted = stored != nullptr ? stored : keys[soon].data();
+        __builtin_prefetch(wanted);
+        __builtin_prefetch(wanted + keys[soon].size());
       }
-      if (i >= 2 * distance) visit(i - 2 * distance);
+      if (i < keys.size()) {
+        __builtin_prefetch(&slot_at(hashes[i] >> shift_));
+        __builtin_prefetch(&slot_at((hashes[i] >> shift_) + group_slots - 1));
+      }
     }
   }
 
@@ -106,8 +117,13 @@ class HashedTextSet final : public TextSet {
     const std::span<Slot> slots = table.take(std::size_t{1} << bits);
     std::fill(slots.begin(), slots.end(), Slot{});
     shift_ = 64 - bits;
-    for (const Slot& slot : slots_) {
-      if (slot.stored == nullptr) continue;
+    // Packing the full slots first takes no branches, and the old table is not needed again.
+    std::size_t full = 0;
+    for (const Slot slot : slots_) {
+      slots_[full] = slot;
+      full += slot.stored != nullptr;
+    }
+    for (const Slot& slot : slots_.first(full)) {
       std::size_t at = slot.hash >> shift_;
       while (slots[at].stored != nullptr) at = (at + 1) & (slots.size() - 1);
       slots[at] = slot;
