@@ -76,7 +76,7 @@ def match_work(scale: float, one_in: int) -> Work:
     )
     commands = {
         "bitsieve": f"{BITSIEVE} match list in -o out",
-        "DuckDB": copy(f"SELECT k FROM {table('in')} SEMI JOIN {table('list')} USING (k)"),
+        "DuckDB": copy(f"SELECT k FROM {table('in')} WHERE k IN (FROM {table('list')})"),
         "Polars": polars("scan('in').join(scan('list'), on='k', how='semi')"),
         "Polars is_in": polars(
             "scan('in').filter(pl.col('k').is_in(scan('list').collect()['k'].implode()))"

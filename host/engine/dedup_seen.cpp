@@ -14,14 +14,9 @@
 namespace bitsieve {
 namespace {
 
-using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 constexpr u64 default_capacity = 1'000'000;
-
-/// How long the last save waits for a reader that is alive to take what is in the pipe. Some read
-/// only after we have exited, so in the end those lines count as theirs.
-constexpr auto last_patience = 2s;
 
 struct Item : io::KeyedLines {
   engine::HashedKeys hashed;
@@ -91,15 +86,20 @@ class Sieve {
   }
 
   void finish_after_failure() {
-    if (in_step_ && !output_.is_staged()) save_what_was_delivered();
+    try {
+      if (in_step_ && !output_.is_staged()) save_what_was_delivered();
+    } catch (const BrokenPipe&) {
+      return;  // nothing is saved, and the first failure is the one to report
+    }
   }
 
  private:
   [[nodiscard]] bool stopped() const { return seen_.stop != nullptr && *seen_.stop; }
 
   void save_when_delivered() {
-    while (!consumer_.wait_until_delivered(io::brief_wait)) {
-      if (stopped()) return;
+    if (!wait_until_delivered()) {
+      next_save_ = after(seen_.save_interval);
+      return;
     }
     const Clock::time_point start = Clock::now();
     save();
@@ -110,8 +110,16 @@ class Sieve {
 
   void save_what_was_delivered() {
     if (!unsaved_) return;
-    if (!output_.is_staged()) static_cast<void>(consumer_.wait_until_delivered(last_patience));
+    // Some readers start only after we have exited, so what a live one leaves counts as its own.
+    if (!output_.is_staged()) wait_until_delivered();
     save();
+  }
+
+  bool wait_until_delivered() {
+    in_step_ = false;  // a second fsync would not repeat the first one's error
+    const bool delivered = consumer_.wait_until_delivered();
+    in_step_ = true;
+    return delivered;
   }
 
   void save() {
@@ -135,8 +143,10 @@ class Sieve {
 
 Report dedup_files(const DedupJob& job, const SeenFilter& seen, const Execution& execution) {
   io::check_replaceable(seen.path);
-  if (io::is_same_file(job.output.path, seen.path))
+  const auto output_target = io::find_regular_target(job.output.path);
+  if (output_target && io::is_same_file(*output_target, *io::find_regular_target(seen.path))) {
     throw UsageError("the output cannot be the filter");
+  }
   return engine::run_job(execution, [&](engine::Run& run) {
     io::OutputFile file(job.output.path, io::Durability::immediate);
     const io::FileLock lock(seen.path, execution, seen.stop);
@@ -151,8 +161,6 @@ Report dedup_files(const DedupJob& job, const SeenFilter& seen, const Execution&
                                    filter.hash(item.keys, item.hashed);
                                  }),
                                  in_order([&](Item& item) { sieve.pass(item); }));
-    } catch (const BrokenPipe&) {
-      throw;
     } catch (const Error&) {
       sieve.finish_after_failure();
       throw;

@@ -135,7 +135,12 @@ io::LayerHeader plan_layer(const FilterSpec& spec, std::size_t index) {
   // Each layer doubles the capacity of the whole.
   const u64 capacity =
       index == 0 ? spec.capacity : std::max(spec.capacity, least_grown_capacity) << (index - 1);
-  return {smallest_shape(capacity, target_rate(spec, index)), capacity, 0};
+  // Add-if-new does not count the keys that it takes for members, so more than the capacity leave
+  // their mark. At low rates that is within the tolerance.
+  const double target = target_rate(spec, index);
+  const u64 keys =
+      target > 0.03 ? static_cast<u64>(static_cast<double>(capacity) / (1 - target)) : capacity;
+  return {smallest_shape(keys, target), capacity, 0};
 }
 
 double allowed_rate(const FilterSpec& spec, std::size_t index) {

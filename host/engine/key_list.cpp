@@ -67,10 +67,11 @@ class ExactList final : public KeyList {
 };
 
 /// An emptied filter and an empty list have the same bytes, so only the name can tell them apart.
-void refuse_if_possibly_emptied(const io::Source& source) {
+void refuse_if_possibly_emptied(io::Source& source) {
   constexpr std::array list_endings{".txt", ".list", ".csv", ".tsv"};
   const auto named_so = [&](const char* ending) { return source.name().ends_with(ending); };
-  if (source.size() != 0U || std::any_of(list_endings.begin(), list_endings.end(), named_so))
+  if (!source.peek(1).empty() || source.name() == "/dev/null" ||
+      std::any_of(list_endings.begin(), list_endings.end(), named_so))
     return;
   throw Error(
       fmt::format("{} is empty, as a damaged Bloom filter would be; an empty list needs a name "

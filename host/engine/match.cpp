@@ -50,6 +50,11 @@ Report match_files(const MatchJob& job, const Execution& execution) {
     std::optional<engine::ListFile> except_file;
     if (job.except) except_file.emplace(*job.except, run.backend);
 
+    if (except_file && except_file->is_filter() && execution.on_notice) {
+      execution.on_notice(fmt::format(
+          "{} is a Bloom filter, so its false positives are excepted too", *job.except));
+    }
+
     const KeyType implied = list_file.type().value_or(
         except_file ? except_file->type().value_or(KeyType::text) : KeyType::text);
     const io::LineRules rules = engine::line_rules(job.input, job.input.type.value_or(implied));

@@ -9,6 +9,7 @@
 #include <climits>
 #include <limits>
 #include <thread>
+#include <utility>
 
 #include "bitsieve/types.hpp"
 
@@ -27,14 +28,17 @@ std::size_t Consumer::wait_for_room() const {
       std::max<long>(PIPE_BUF, capacity - 2 * static_cast<long>(unread_bytes() + PIPE_BUF)));
 }
 
-bool Consumer::wait_until_delivered(std::chrono::milliseconds patience) const {
+bool Consumer::wait_until_delivered() const {
   using namespace std::chrono_literals;
   if (S_ISREG(mode_)) output_.sync();
-  const auto deadline = std::chrono::steady_clock::now() + patience;
-  while (true) {
+  constexpr auto patience = 5s;
+  auto deadline = std::chrono::steady_clock::now();
+  for (std::size_t unread = std::numeric_limits<std::size_t>::max();;) {
     const bool gone = (output_.poll(0, 0ms) & POLLERR) != 0;
-    if (unread_bytes() == 0 && !(gone && S_ISSOCK(mode_))) return true;
+    const std::size_t before = std::exchange(unread, unread_bytes());
+    if (unread == 0 && !(gone && S_ISSOCK(mode_))) return true;
     if (gone) throw BrokenPipe();
+    if (unread < before) deadline = std::chrono::steady_clock::now() + patience;
     if (std::chrono::steady_clock::now() >= deadline) return false;
     std::this_thread::sleep_for(1ms);
   }

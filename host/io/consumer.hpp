@@ -1,8 +1,6 @@
 // What can be known about the program that reads our output.
 #pragma once
 
-#include <chrono>
-
 #include "host/io/file.hpp"
 
 namespace bitsieve::io {
@@ -15,8 +13,9 @@ class Consumer {
   /// How many bytes can be written without blocking; 0 if none after a short wait.
   [[nodiscard]] std::size_t wait_for_room() const;
 
-  /// Whether all that was written has been read, or has reached the disk, within the time given.
-  [[nodiscard]] bool wait_until_delivered(std::chrono::milliseconds patience) const;
+  /// Waits until all that was written has been read, or has reached the disk. Returns false once
+  /// the reader has taken nothing for some seconds.
+  [[nodiscard]] bool wait_until_delivered() const;
 
  private:
   [[nodiscard]] std::size_t unread_bytes() const;

@@ -27,6 +27,7 @@ FileLock::FileLock(const std::string& path, const Execution& execution,
     const int descriptor = open(name.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
     if (descriptor < 0) throw_errno("write", path);
     File file(descriptor, name);
+    fchmod(descriptor, 0666);  // whoever else may write the filter must be able to wait for it
     if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) {
       if (file.status().st_nlink == 0) continue;  // its last holder has just removed it
       file_ = std::move(file);

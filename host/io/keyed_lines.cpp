@@ -45,7 +45,8 @@ std::string_view KeyedLines::gather(std::size_t first, std::span<const u8> flags
 }
 
 bool KeyedLineReader::load(KeyedLines& item) {
-  if ((rules_.stop != nullptr && *rules_.stop) || !lines_.read(item.chunk_)) return false;
+  if (failed_ || (rules_.stop != nullptr && *rules_.stop) || !lines_.read(item.chunk_))
+    return false;
   std::string_view& text = item.chunk_.text;
   if (!started_ && !text.empty()) {
     started_ = true;
@@ -60,6 +61,7 @@ bool KeyedLineReader::load(KeyedLines& item) {
 void KeyedLineReader::split(KeyedLines& item) const {
   item.spelled_.clear();
   item.spellings_.clear();
+  item.problem_.clear();
   if (item.chunk_.overlong) {
     item.problem_ = describe_overlong(item.chunk_);
     return;
@@ -96,13 +98,19 @@ void KeyedLineReader::split_integers(KeyedLines& item) const {
   }
 }
 
-void KeyedLineReader::check(const KeyedLines& item) {
+void KeyedLineReader::check(KeyedLines& item) {
+  if (failed_ || item.chunk_.overlong) {
+    item.lines.clear();
+    item.keys = {};
+  }
   line_ += item.line_count_;
-  if (!item.problem_.empty())
-    throw Error(fmt::format("{}:{}: {}", source_.name(), line_, item.problem_));
+  if (failed_ || item.problem_.empty()) return;
+  error_ = fmt::format("{}:{}: {}", source_.name(), line_, item.problem_);
+  failed_ = true;
 }
 
 void KeyedLineReader::finish(const Execution& execution) const {
+  if (failed_) throw Error(error_);
   heading_.report(source_.name(), execution);
 }
 

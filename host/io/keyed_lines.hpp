@@ -53,8 +53,9 @@ class KeyedLineReader {
   bool load(KeyedLines& item);
   /// The only step that can run on many items at once.
   void split(KeyedLines& item) const;
-  /// Throws for a bad line.
-  void check(const KeyedLines& item);
+  /// Lets the lines before the first bad one through, and none after it.
+  void check(KeyedLines& item);
+  /// Throws if there was a bad line.
   void finish(const Execution& execution) const;
 
  private:
@@ -66,6 +67,8 @@ class KeyedLineReader {
   Heading heading_;
   bool started_ = false;
   u64 line_ = 1;
+  std::string error_;
+  std::atomic<bool> failed_ = false;
 };
 
 /// Runs the stages on each chunk of lines of the source. Items derive from KeyedLines.
@@ -78,7 +81,7 @@ void read_keyed_lines(Source& source, const LineRules& rules, ReadProgress& prog
     return reader.load(item);
   };
   run_pipeline<Item>(load, in_parallel([&](Item& item) { reader.split(item); }),
-                     in_order([&](const Item& item) { reader.check(item); }), stages...);
+                     in_order([&](Item& item) { reader.check(item); }), stages...);
   reader.finish(progress.execution());
   progress.finish(source);
 }

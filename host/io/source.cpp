@@ -103,8 +103,10 @@ std::optional<u64> input_bytes(const Input& input) {
 }
 
 bool is_same_file(const std::string& one, const std::string& another) {
+  namespace fs = std::filesystem;
   std::error_code absent;
-  return one == another || std::filesystem::equivalent(one, another, absent);
+  return fs::equivalent(one, another, absent) ||
+         fs::weakly_canonical(fs::absolute(one)) == fs::weakly_canonical(fs::absolute(another));
 }
 
 bool is_an_input(const std::string& path, const Input& input) {

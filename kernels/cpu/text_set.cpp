@@ -54,7 +54,8 @@ class HashedTextSet final : public TextSet {
   }
 
   void contains(Keys keys, std::span<const u64> hashes, std::span<u8> found) const override {
-    for_each_slot(keys, hashes, [&](std::size_t i, const Slot& slot) { found[i] = slot.stored != nullptr; });
+    for_each_slot(keys, hashes,
+                  [&](std::size_t i, const Slot& slot) { found[i] = slot.stored != nullptr; });
   }
 
  private:
@@ -69,32 +70,38 @@ class HashedTextSet final : public TextSet {
 
   static constexpr u32 group_slots = 4;
 
-  [[nodiscard]] Slot& slot_at(std::size_t place) const { return slots_[place & (slots_.size() - 1)]; }
+  [[nodiscard]] Slot& slot_at(std::size_t place) const {
+    return slots_[place & (slots_.size() - 1)];
+  }
 
-  /// The first place from `place` on that is empty or has this hash. Testing a group of slots at once
-  /// spares most of the mispredicted branches.
+  /// The first place from `place` on that is empty or has this hash. Testing a group of slots at
+  /// once spares most of the mispredicted branches.
   [[nodiscard]] std::size_t candidate(u64 hash, std::size_t place) const {
     for (;; place += group_slots) {
       u32 stops = 0;
       for (u32 i = 0; i < group_slots; ++i) {
         const Slot& slot = slot_at(place + i);
-        stops |= static_cast<u32>(std::min(slot.hash ^ hash, reinterpret_cast<u64>(slot.stored)) == 0) << i;
+        stops |=
+            static_cast<u32>(std::min(slot.hash ^ hash, reinterpret_cast<u64>(slot.stored)) == 0)
+            << i;
       }
       if (stops != 0) return place + core::lowest_bit(stops);
     }
   }
 
-  /// Calls `visit(i, slot)` with each key's slot, or the empty one where it belongs. A lookup misses
-  /// the cache twice, for the slot and for the bytes that it points to, so both are fetched ahead.
+  /// Calls `visit(i, slot)` with each key's slot, or the empty one where it belongs. A lookup
+  /// misses the cache twice, for the slot and for the bytes that it points to, so both are fetched
+  /// ahead.
   template <class Visit>
   void for_each_slot(Keys keys, std::span<const u64> hashes, const Visit& visit) const {
-    constexpr std::size_t distance = 16;
+    constexpr std::size_t distance = 32;
     std::array<std::size_t, distance> candidates{};
     for (std::size_t i = 0; i < keys.size() + 2 * distance; ++i) {
       if (const std::size_t now = i - 2 * distance; now < keys.size()) {
         // Slots only fill up, so the search can go on from where it stopped.
         std::size_t place = candidates[now % distance];
-        while (!slot_at(place).settles(keys[now], hashes[now])) place = candidate(hashes[now], place + 1);
+        while (!slot_at(place).settles(keys[now], hashes[now]))
+          place = candidate(hashes[now], place + 1);
         visit(now, slot_at(place));
       }
       if (const std::size_t soon = i - distance; soon < keys.size()) {

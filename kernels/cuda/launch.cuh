@@ -21,8 +21,9 @@ void launch(void (*kernel)(Parameters...), Grid grid, cudaStream_t stream, Argum
   if (grid.blocks == 0) return;
   if (grid.blocks > max_blocks) check(cudaErrorInvalidConfiguration, "launch a kernel");
   if (grid.shared_bytes > default_shared_bytes) {
+    // The limit belongs to the kernel, so threads that launch it with different sizes must agree.
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(grid.shared_bytes)),
+                               static_cast<int>(Gpu::current().shared_bytes)),
           "reserve shared memory");
   }
   cudaLaunchConfig_t config{};

@@ -49,7 +49,8 @@ TEST_F(Dedup, ComparesKeysAndPrintsLines) {
       prints(" Ann@X.org\nJÜRGEN@x.de\n"));
   EXPECT_EQ(run("bitsieve dedup --type int", "007\n7\n-1\n18446744073709551615\n"),
             prints("007\n-1\n18446744073709551615\n"));
-  EXPECT_TRUE(fails(run("bitsieve dedup --type int", "1\n\nx\n"), {"standard input:3:", "\"x\""}));
+  EXPECT_TRUE(
+      fails(run("bitsieve dedup --type int -o out", "1\n\nx\n"), {"standard input:3:", "\"x\""}));
 }
 
 TEST_F(Dedup, RefusesWhatIsNotLines) {
@@ -132,6 +133,7 @@ TEST_F(MatchList, ANpyFileImpliesIntegers) {
 TEST_F(MatchList, AnEmptyOneMustBeKnownAsAList) {
   EXPECT_TRUE(fails(run(": >blocked.bloom; bitsieve match -v blocked.bloom", "a\n"),
                     {"blocked.bloom is empty"}));
+  EXPECT_TRUE(fails(run("bitsieve match -v <(cat blocked.bloom)", "a\n"), {"is empty"}));
   EXPECT_EQ(run("bitsieve match -v /dev/null", "a\n"), prints("a\n"));
   EXPECT_EQ(run("echo bitsieve >list; bitsieve match list list"), prints("bitsieve\n"));
 }

@@ -79,6 +79,17 @@ TEST_F(Seen, RemembersNothingThatAClosedPipeSwallowed) {
   }
 }
 
+TEST_F(Seen, RemembersWhatAReaderTookBeforeItLeft) {
+  EXPECT_EQ(converse("",
+                     "echo a >&3; answer; exec 4<&-; echo b >&3; wait $pid; printf 'a\\nb\\n' | "
+                     "bitsieve match f"),
+            prints("a\na\n"));
+}
+
+TEST_F(Seen, RefusesToWriteItsLinesIntoItsFilter) {
+  EXPECT_TRUE(fails(run("bitsieve dedup --seen f -o ./f", "a\n"), {"cannot be the filter"}, 2));
+}
+
 TEST_F(Seen, RemembersNothingThatAFullDiskRefused) {
   ASSERT_EQ(run("echo old | bitsieve dedup --seen f --capacity 10"), prints("old\n"));
   EXPECT_TRUE(fails(run("bitsieve dedup --seen f >/dev/full", "a\n"), {"No space left"}));
@@ -94,7 +105,7 @@ TEST_F(Seen, RemembersWhatWasDeliveredBeforeBadInput) {
             prints("bad\ngood\n"));
   EXPECT_EQ(
       run("bitsieve dedup --seen f --type int good bad 2>&-; echo $?; seq 3 | bitsieve match f"),
-      prints("1\n2\n1\n1\n2\n"));
+      prints("1\n2\n3\n1\n1\n2\n3\n"));
 }
 
 }  // namespace

@@ -110,6 +110,16 @@ TEST(Filter, KeepsItsRateAtAHundredTimesItsCapacity) {
   }
 }
 
+TEST(Filter, KeepsAHighRateWhenItCountsOnlyNewKeys) {
+  const std::vector<u64> keys = strided(0, 100'000);
+  std::vector<u8> fresh(keys.size());
+  for (const double rate : {0.03, 0.1, 0.3, 0.5}) {
+    BloomFilter filter({KeyType::integer, 30'000, rate});
+    filter.add_new(std::span<const u64>(keys), fresh);
+    EXPECT_LE(filter.info().current_rate, 1.1 * rate);
+  }
+}
+
 TEST(Filter, DoesNotGrowForRepeats) {
   for (const u64 distinct : {700, 1000}) {
     BloomFilter filter = filter_of({}, 1000, 1e-4);
