@@ -12,8 +12,8 @@ from pathlib import Path
 
 BITSIEVE = shlex.quote(str(Path(__file__).resolve().parent.parent / "build" / "bitsieve"))
 
-# Later runs of a contender this slow would change its ratio by less than they cost.
-SLOW_SECONDS = 20
+# Further runs of a contender this slow would change its ratio by less than they cost.
+PATIENCE_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,9 @@ def run(command: str, folder: Path) -> Timing:
 
 
 def measure(command: str, folder: Path) -> Timing:
-    """The median of three runs after one that warms up the page cache and the memory."""
+    """The median of up to five runs after one that warms up the page cache and the memory."""
     timings: list[Timing] = []
-    while len(timings) < 4 and not (timings and timings[-1].seconds > SLOW_SECONDS):
+    while len(timings) < 6 and sum(t.seconds for t in timings) < PATIENCE_SECONDS:
         (folder / "out").unlink(missing_ok=True)
         timings.append(run(command, folder))
     counted = timings[1:] or timings

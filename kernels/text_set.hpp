@@ -14,6 +14,8 @@ class TextSet {
   using Keys = std::span<const std::string_view>;
 
   virtual ~TextSet() = default;
+  /// A hint that the set is likely to end up this many times as large as it is now.
+  virtual void expect_growth(double /*factor*/) {}
   /// Answers, in order, whether each key was absent before it was added.
   virtual void add_new(Keys keys, std::span<const u64> hashes, std::span<u8> fresh) = 0;
   /// Safe to call from many threads while none adds.

@@ -18,10 +18,16 @@ Report dedup_files(const DedupJob& job, const Execution& execution) {
       seen.hash(item.keys, item.hashes);
       item.fresh.resize(item.keys.size());
     };
+    const auto total_bytes = static_cast<double>(io::input_bytes(job.input).value_or(0));
+    double bytes = 1;
+    const auto sift = [&](Item& item) {
+      bytes += static_cast<double>(item.bytes());
+      seen.expect_growth(total_bytes / bytes);
+      seen.add_new(item.keys, item.hashes, item.fresh);
+    };
     io::read_keyed_lines<Item>(
         job.input, engine::line_rules(job.input, job.input.type.value_or(KeyType::text)), execution,
-        in_parallel(hash),
-        in_order([&](Item& item) { seen.add_new(item.keys, item.hashes, item.fresh); }),
+        in_parallel(hash), in_order(sift),
         in_parallel([](Item& item) { item.text = item.gather(0, item.fresh, 1); }),
         in_order([&](const Item& item) { file.write(item.text); }));
     file.commit();

@@ -18,6 +18,7 @@ class ExactSet {
 
   /// Safe to call from many threads.
   void hash(Keys keys, std::vector<u64>& hashes) const;
+  void expect_growth(double factor) { set_->expect_growth(factor); }
   void add_new(Keys keys, std::span<const u64> hashes, std::span<u8> fresh);
   void contains(Keys keys, std::span<const u64> hashes, std::span<u8> found) const;
 

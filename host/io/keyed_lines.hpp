@@ -24,6 +24,8 @@ struct KeyedLines {
   std::vector<std::string_view> lines;
   std::span<const std::string_view> keys;
 
+  [[nodiscard]] std::size_t bytes() const { return chunk_.text.size(); }
+
   /// The lines from `first` on whose flag is `wanted`, each with its "\n". Lasts until the next
   /// call.
   std::string_view gather(std::size_t first, std::span<const u8> flags, u8 wanted);

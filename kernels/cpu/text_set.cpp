@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 #include <vector>
 
@@ -43,8 +44,10 @@ class HashedTextSet final : public TextSet {
  public:
   HashedTextSet() { resize(6); }
 
+  void expect_growth(double factor) override { growth_ = factor; }
+
   void add_new(Keys keys, std::span<const u64> hashes, std::span<u8> fresh) override {
-    while (8 * (size_ + keys.size()) > 5 * slots_.size()) resize(64 - shift_ + 1);
+    make_room(size_ + keys.size());
     for_each_slot(keys, hashes, [&](std::size_t i, Slot& slot) {
       fresh[i] = slot.stored == nullptr;
       if (slot.stored != nullptr) return;
@@ -118,6 +121,15 @@ class HashedTextSet final : public TextSet {
     }
   }
 
+  /// Skipping sizes saves their rehashing. The hint may be wrong, so it is trusted only so far.
+  void make_room(u64 keys) {
+    constexpr double max_load = 0.625;
+    const double needed = static_cast<double>(keys) / max_load;
+    if (needed <= static_cast<double>(slots_.size())) return;
+    const double growth = std::max(growth_, 1.0);
+    resize(std::bit_width(static_cast<u64>(needed * (growth > 16 ? 2 : growth))));
+  }
+
   /// A slot's place follows the top bits of its hash, so both tables are walked nearly in order.
   void resize(unsigned bits) {
     Buffer<Slot> table;
@@ -144,6 +156,7 @@ class HashedTextSet final : public TextSet {
   std::span<Slot> slots_;
   unsigned shift_ = 0;
   u64 size_ = 0;
+  double growth_ = 1;
 };
 
 }  // namespace
