@@ -1,9 +1,12 @@
 #include "host/engine/exact_set.hpp"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <random>
 
 #include "host/engine/verify.hpp"
-#include "kernels/core/hash.hpp"
+#include "kernels/core/mix.hpp"
 #include "kernels/cpu/text_set.hpp"
 #include "kernels/reference/filters.hpp"
 
@@ -18,7 +21,7 @@ ExactSet::ExactSet(const Execution& execution)
 void ExactSet::hash(Keys keys, std::vector<u64>& hashes) const {
   hashes.resize(keys.size());
   for (std::size_t i = 0; i < keys.size(); ++i)
-    hashes[i] = core::hash_bytes(keys[i].data(), keys[i].size(), seed_).low;
+    hashes[i] = XXH3_64bits_withSeed(keys[i].data(), keys[i].size(), seed_);
 }
 
 void ExactSet::add_new(Keys keys, std::span<const u64> hashes, std::span<u8> fresh) {

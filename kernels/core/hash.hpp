@@ -55,12 +55,12 @@ BITSIEVE_HOST_DEVICE inline Hash absorb(Hash state, u64 first, u64 second) {
 
 }  // namespace hash_detail
 
-/// Not cryptographic: whoever knows the seed can make collisions.
-BITSIEVE_HOST_DEVICE inline Hash hash_bytes(const char* bytes, std::size_t size, u64 seed = 0) {
+/// Not cryptographic: collisions can be made on purpose.
+BITSIEVE_HOST_DEVICE inline Hash hash_bytes(const char* bytes, std::size_t size) {
   using hash_detail::absorb;
   using hash_detail::load;
   const u64 start = (size + 1) * golden_step;
-  Hash state{start ^ seed, start * golden_step};
+  Hash state{start, start * golden_step};
   // The last words may overlap those before them, which the size in the state makes unambiguous.
   const char* end = bytes + size;
   if (size > 16) {

@@ -110,13 +110,14 @@ class CpuBloomLayer final : public BloomLayer {
   }
 
  private:
-  /// Grouping lets threads share the work. It also pays on one thread where it saves several cache
-  /// misses a key. It never pays for lookups, which mostly stop at their first probe.
+  /// Grouping lets threads share the work. On one thread it pays where the filter overflows the
+  /// cache and a batch probes each sector several times. For lookups, restoring the order eats the
+  /// gain.
   [[nodiscard]] bool worth_grouping(std::size_t keys) const {
     const core::BloomShape shape = view_.shape;
     if (thread_count() > 1 && shape.slices > 1 && keys >= 2 * tuning_.bloom_share_keys) return true;
-    return shape.probes > 1 && shape.bytes() > tuning_.cached_filter_bytes &&
-           std::min(keys, tuning_.bloom_batch_keys) * shape.probes >= shape.sectors();
+    return shape.bytes() > tuning_.cached_filter_bytes &&
+           std::min(keys, tuning_.bloom_batch_keys) * shape.probes >= 4 * shape.sectors();
   }
 
   template <class Key>
