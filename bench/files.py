@@ -88,7 +88,8 @@ def match_work(scale: float, one_in: int) -> Work:
 
 def filter_works(scale: float) -> dict[str, Work]:
     urls = f"{BITSIEVE} gen urls -n {1e9 * scale:.0f}"
-    crawl = f"rm -f f; {urls} | {BITSIEVE} dedup --seen f --capacity {1e9 * scale:.0f} --fpr 1% | wc -l >out"
+    seen = f"{BITSIEVE} dedup --seen f --capacity {1e9 * scale:.0f} --fpr 1%"
+    crawl = f"rm -f f; {urls} | {seen} | wc -l >out"
     addresses = f"seq -f 'user%.0f@mail.example' {1e8 * scale:.0f} >in"
     build = f"{BITSIEVE} bloom build --type email in -o"
     return {

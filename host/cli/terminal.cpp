@@ -30,7 +30,7 @@ void to_standard_error(const std::string& text) {
 
 std::string describe(const Progress& progress) {
   if (progress.done == 0) return {};
-  const std::string amount = abbreviate(progress.done) + std::string(progress.unit);
+  std::string amount = abbreviate(progress.done) + std::string(progress.unit);
   if (!progress.total) return amount;
   constexpr std::size_t width = 24;
   const double share = static_cast<double>(progress.done) /

@@ -135,8 +135,8 @@ void Filter::contains(FilterKeys keys, std::span<u8> found) const {
   const auto sift = [&]<class Key>(std::span<const Key> all) {
     for (std::size_t first = 0; first < all.size(); first += sifted_keys) {
       Unknown<Key> unknown(all.subspan(first, std::min(sifted_keys, all.size() - first)));
-      for (auto layer = layers_.rbegin(); layer != layers_.rend(); ++layer)
-        unknown.drop_those_in(**layer);
+      // The latest layer is the largest, and claims the most.
+      for (std::size_t i = layers_.size(); i-- > 0;) unknown.drop_those_in(*layers_[i]);
       for (const u32 place : unknown.places) found[first + place] = 0;
     }
   };

@@ -36,7 +36,7 @@ u64 widen(std::string_view bytes, u64* __restrict keys) {
     if constexpr (Swap) {
       value = static_cast<T>(__builtin_bswap64(static_cast<u64>(value)) >> (64 - 8 * sizeof(T)));
     }
-    keys[i] = static_cast<u64>(value);
+    keys[i] = static_cast<u64>(value);  // NOLINT(bugprone-signed-char-misuse): int8 is a number
     all_bits |= keys[i];
   }
   return all_bits;

@@ -16,7 +16,7 @@ constexpr std::size_t chunk_bytes = std::size_t{256} << 10;
 bool LineReader::read(Chunk& chunk) {
   const std::size_t capacity = std::max(chunk_bytes, 2 * unfinished_.size());
   char* text = chunk.storage.take(capacity + 1 + 2 * chunk_padding).data() + chunk_padding;
-  chunk.text = {text, 0};
+  chunk.text = {text, text};
   chunk.overlong = false;
   if (stopped_) return false;
   if (!source_.wait_briefly()) return true;
