@@ -61,7 +61,7 @@ void time_shape(const Shape& shape, u64 count, const Vqsort& peer) {
         return seconds;
       };
     };
-    const auto rounds = static_cast<int>(std::clamp<u64>(100'000'000 / count, 3, 101));
+    const auto rounds = static_cast<int>(std::clamp<u64>(100'000'000 / count, 9, 101));
     const std::vector<double> times = race({theirs, ours(1), ours(2)}, rounds);
     fmt::print("| {} | {} | {:.3f} | {:.3f} | {:.2f}x | {:.3f} | {:.2f}x |\n", shape.name,
                selection == Selection::all ? "all" : "distinct", 1e3 * times[0], 1e3 * times[1],
