@@ -8,6 +8,7 @@ endfunction()
 
 benchmark(arrays arrays.cpp)
 benchmark(rates rates.cpp)
+benchmark(sets sets.cpp)
 benchmark(bloom bloom.cpp boost_bloom.cpp)
 set_source_files_properties(boost_bloom.cpp PROPERTIES
   COMPILE_OPTIONS "-march=native;-w" INCLUDE_DIRECTORIES "${BITSIEVE_BOOST_HEADERS}")
@@ -15,6 +16,7 @@ set_source_files_properties(boost_bloom.cpp PROPERTIES
 if(BITSIEVE_HAS_CUDA)
   benchmark(gpu gpu.cu)
   benchmark(gpu_bloom gpu_bloom.cu)
+  benchmark(gpu_sets gpu_sets.cu)
   if(BITSIEVE_CUCO_HEADERS)
     target_include_directories(bitsieve_bench_gpu_bloom SYSTEM PRIVATE ${BITSIEVE_CUCO_HEADERS})
     target_compile_options(bitsieve_bench_gpu_bloom PRIVATE --extended-lambda)

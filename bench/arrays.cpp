@@ -1,10 +1,10 @@
 // Sorting arrays in memory, beside VQSort.
 // Usage: bench_arrays LIBHWY_CONTRIB [KEYS [SHAPE...]]
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <string>
 
+#include "bench/library.hpp"
 #include "bench/main.hpp"
 #include "bench/shapes.hpp"
 #include "bench/timing.hpp"
@@ -13,33 +13,19 @@
 namespace bitsieve::bench {
 namespace {
 
-/// The peer is a newer Highway than the one that bitsieve is linked with, under the same library
-/// name, so it is loaded into a namespace of its own.
-class Vqsort {
- public:
-  explicit Vqsort(const char* path) : library_(dlmopen(LM_ID_NEWLM, path, RTLD_NOW)) {
-    if (library_ == nullptr) throw Error(dlerror());
-  }
-
-  template <class Key>
-  [[nodiscard]] auto sorter() const {
-    struct Ascending {};
-    void* symbol =
-        dlsym(library_, sizeof(Key) == sizeof(u32) ? "_ZN3hwy6VQSortEPjmNS_13SortAscendingE"
-                                                   : "_ZN3hwy6VQSortEPmmNS_13SortAscendingE");
-    if (symbol == nullptr) throw Error(dlerror());
-    return [sort = reinterpret_cast<void (*)(Key*, std::size_t, Ascending)>(symbol)](
-               std::span<Key> keys) { sort(keys.data(), keys.size(), {}); };
-  }
-
- private:
-  void* library_;
-};
+template <class Key>
+auto find_vqsort(const Library& peer) {
+  struct Ascending {};
+  const auto sort = peer.find<void(Key*, std::size_t, Ascending)>(
+      sizeof(Key) == sizeof(u32) ? "_ZN3hwy6VQSortEPjmNS_13SortAscendingE"
+                                 : "_ZN3hwy6VQSortEPmmNS_13SortAscendingE");
+  return [sort](std::span<Key> keys) { sort(keys.data(), keys.size(), {}); };
+}
 
 template <class Key>
-void time_shape(const Shape& shape, u64 count, const Vqsort& peer) {
+void time_shape(const Shape& shape, u64 count, const Library& peer) {
   const std::vector<Key> keys = make_keys<Key>(shape, count);
-  const auto vqsort = peer.sorter<Key>();
+  const auto vqsort = find_vqsort<Key>(peer);
   for (const Selection selection : {Selection::distinct, Selection::all}) {
     std::vector<Key> expected;
     std::vector<Key> actual;
@@ -72,7 +58,7 @@ void time_shape(const Shape& shape, u64 count, const Vqsort& peer) {
 void run(const Arguments& given) {
   const std::vector<std::string>& arguments = given.words;
   if (arguments.empty()) throw UsageError("usage: bench_arrays LIBHWY_CONTRIB [KEYS [SHAPE...]]");
-  const Vqsort peer(arguments[0].c_str());
+  const Library peer(arguments[0], LM_ID_NEWLM);
   const auto count = static_cast<u64>(given.number(1, 1e8));
   fmt::print(
       "| keys | kept | VQSort ms | 1 thread ms | ratio | 2 threads ms | ratio |\n"

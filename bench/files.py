@@ -8,6 +8,9 @@ from pathlib import Path
 
 from race import BITSIEVE, duckdb, print_heading, python, race, run
 
+# On sorted keys this is quicker than Polars' own `unique`.
+DROP_REPEATS = "filter(pl.col('k').ne_missing(pl.col('k').shift()))"
+
 
 @dataclass(frozen=True)
 class Work:
@@ -38,10 +41,9 @@ def sort_works(scale: float) -> dict[str, Work]:
     prepare = f"{BITSIEVE} gen ints -n {1e8 * scale:.0f} -o in"
     keys = table("in", "UINTEGER")
     gnu_sort = f"LC_ALL=C sort -n -S 50% --parallel={os.cpu_count()} in -o out"
-    differs = "filter(pl.col('k').ne_missing(pl.col('k').shift()))"
     distinct = {
         "bitsieve": f"{BITSIEVE} sort -u in -o out",
-        "Polars": polars(f"scan('in').sort('k').{differs}", "UInt32"),
+        "Polars": polars(f"scan('in').sort('k').{DROP_REPEATS}", "UInt32"),
         "DuckDB": copy(f"SELECT DISTINCT k FROM {keys} ORDER BY k"),
         "GNU sort": f"{gnu_sort} -u",
     }
@@ -55,6 +57,51 @@ def sort_works(scale: float) -> dict[str, Work]:
         "sort -u": Work(prepare, distinct),
         "sort": Work(prepare, everything),
         "sort --once": Work(prepare, {"bitsieve": f"{BITSIEVE} sort --once in -o out"}),
+    }
+
+
+def set_work(scale: float) -> Work:
+    ids = f"{BITSIEVE} gen ints -n {5e7 * scale:.0f}"
+    a, b = table("a", "UINTEGER"), table("b", "UINTEGER")
+    wanted = "scan('b').collect()['k'].implode()"
+    commands = {
+        "bitsieve": f"{BITSIEVE} set and a b -o out",
+        "Polars": polars(
+            f"scan('a').join(scan('b'), on='k', how='semi').sort('k').{DROP_REPEATS}", "UInt32"
+        ),
+        "Polars is_in": polars(
+            f"scan('a').filter(pl.col('k').is_in({wanted})).sort('k').{DROP_REPEATS}", "UInt32"
+        ),
+        "DuckDB": copy(f"SELECT DISTINCT k FROM {a} SEMI JOIN {b} USING (k) ORDER BY k"),
+    }
+    return Work(f"{ids} --seed 1 -o a; {ids} --seed 2 -o b", commands)
+
+
+def column_work(scale: float, quoted: bool) -> Work:
+    name = "'Doe, Jo ' || i % 1000" if quoted else "'Jo Doe ' || i % 1000"
+    prepare = duckdb(
+        f"COPY (SELECT DATE '2026-01-01' + (i % 365)::INT AS day, {name} AS name, "
+        "hash(i) % 1000000000 AS id, 'page/' || hash(-i) % 100000 AS page, i % 9973 / 100 AS sum "
+        f"FROM range({(2.0e7 if quoted else 2.1e7) * scale:.0f}) AS rows(i)) TO 'in' (FORMAT csv)"
+    )
+    rows = "pl.scan_csv('in', schema_overrides={'id': pl.UInt32}).select(k='id')"
+    commands = {
+        "bitsieve": f"{BITSIEVE} sort -u --column id in -o out",
+        "Polars": polars(f"{rows}.sort('k').{DROP_REPEATS}"),
+        "DuckDB": copy("SELECT DISTINCT id FROM read_csv('in', types={'id': 'UINT32'}) ORDER BY 1"),
+    }
+    return Work(prepare, commands)
+
+
+def typed_works(scale: float) -> dict[str, Work]:
+    ids = f"{BITSIEVE} gen ints -n {5e7 * scale:.0f}"
+    phones = f"{ids} --min 1e8 --max 199999999 | cut -c2- >in"
+    addresses = f"{ids} --max 4294967295 --to u32 | {BITSIEVE} sort --from u32 --type ipv4"
+    return {
+        "count phones": Work(phones, {"bitsieve": f"{BITSIEVE} count --type phone in -o out"}),
+        "sort -u ipv4": Work(
+            f"{addresses} | shuf >in", {"bitsieve": f"{BITSIEVE} sort -u --type ipv4 in -o out"}
+        ),
     }
 
 
@@ -109,7 +156,11 @@ def main() -> None:
     arguments = parser.parse_args()
     works = (
         sort_works(arguments.scale)
+        | typed_works(arguments.scale)
         | {
+            "set and": set_work(arguments.scale),
+            "column": column_work(arguments.scale, quoted=False),
+            "quoted column": column_work(arguments.scale, quoted=True),
             "dedup": dedup_work(arguments.scale),
             "match 1e5": match_work(arguments.scale, 200),
             "match 2e6": match_work(arguments.scale, 10),

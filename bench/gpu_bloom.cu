@@ -34,7 +34,7 @@ __global__ void count_hits(const u8* found, u64 size, cuda::Counter* hits) {
 class Contest {
  public:
   explicit Contest(u64 size) : size_(size) {
-    const cuda::Grid grid{core::divide_up(size, cuda::stride_threads), cuda::stride_threads};
+    const cuda::Grid grid = cuda::thread_grid(size);
     cuda::launch(make_keys, grid, stream.get(), u64{1}, members_.take(size), size);
     cuda::launch(make_keys, grid, stream.get(), u64{2}, strangers_.take(size), size);
     found_.take(size);

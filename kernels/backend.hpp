@@ -10,6 +10,7 @@
 #include "kernels/bloom_layer.hpp"
 #include "kernels/core/bitmap.hpp"
 #include "kernels/core/range.hpp"
+#include "kernels/set.hpp"
 #include "kernels/support/buffer.hpp"
 
 namespace bitsieve {
@@ -46,6 +47,8 @@ class Tally {
   virtual void write(const Query& query, Sink& sink) = 0;
   /// Needs `Depth::seen_again`.
   virtual Summary summarize(bool is_signed) = 0;
+  /// Needs `Depth::seen`.
+  virtual std::unique_ptr<Set> to_set(bool is_signed) = 0;
   /// What was done, in words; known once the question is answered.
   [[nodiscard]] virtual std::string plan() const = 0;
 };
@@ -67,6 +70,9 @@ class Backend {
   virtual std::unique_ptr<Tally> make_tally(core::Depth depth) = 0;
   virtual u64 select(const ArrayJob<u32>& job) = 0;
   virtual u64 select(const ArrayJob<u64>& job) = 0;
+
+  virtual std::unique_ptr<Set> make_set(Patterns keys) = 0;
+  virtual std::unique_ptr<Set> make_set(SetImage image) = 0;
 
   /// Takes over the sectors.
   virtual std::unique_ptr<BloomLayer> make_bloom_layer(core::BloomShape shape,

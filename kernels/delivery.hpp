@@ -60,4 +60,12 @@ void deliver(u64 total, const Query& query, Sink& sink, const Fetch& fetch) {
       in_order([&](Item& item) { item.parcel.send(sink); }));
 }
 
+/// Sends a stretch of an ascending result that is in memory.
+inline void deliver(const Batch& result, const Query& query, Sink& sink) {
+  deliver(result.keys.size(), query, sink, [&](u64 first, auto keys, auto counts) {
+    std::copy_n(result.keys.data() + first, keys.size(), keys.data());
+    if (!counts.empty()) std::copy_n(result.counts.data() + first, counts.size(), counts.data());
+  });
+}
+
 }  // namespace bitsieve

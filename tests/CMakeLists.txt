@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
+add_subdirectory(fuzz)
 
 # Object libraries, because a linker drops the tests of a static one: nothing refers to them.
 function(test_objects name)
@@ -20,13 +21,16 @@ endfunction()
 # These run on the real backends and on the emulated GPU alike.
 test_objects(shared_tests
   kernels/backend_test.cpp kernels/bloom_layer_test.cpp kernels/cuda_plan_test.cpp
-  support/backends.cpp support/expected.cpp support/shell.cpp)
+  kernels/set_test.cpp support/backends.cpp support/expected.cpp support/shell.cpp)
 
 test_objects(native_tests
-  cli/binary_format_test.cpp cli/bloom_test.cpp cli/integer_input_test.cpp cli/lines_test.cpp
-  cli/output_test.cpp cli/seen_test.cpp cli/sort_test.cpp cli/usage_test.cpp
-  engine/arrays_test.cpp engine/filter_test.cpp engine/generate_test.cpp engine/verify_test.cpp
-  io/filter_file_test.cpp io/integer_text_test.cpp io/line_reader_test.cpp
+  cli/binary_format_test.cpp cli/bloom_test.cpp cli/encoding_test.cpp cli/integer_input_test.cpp
+  cli/key_type_test.cpp cli/lines_test.cpp cli/output_test.cpp cli/roaring_test.cpp cli/seen_test.cpp
+  cli/set_test.cpp cli/sort_test.cpp cli/table_test.cpp cli/usage_test.cpp
+  engine/arrays_test.cpp engine/filter_test.cpp engine/generate_test.cpp engine/int_set_test.cpp
+  engine/verify_test.cpp
+  io/codec_test.cpp io/csv_test.cpp io/filter_file_test.cpp io/integer_text_test.cpp
+  io/line_reader_test.cpp
   kernels/cpu_plan_test.cpp kernels/hash_test.cpp kernels/native_cases.cpp kernels/text_set_test.cpp)
 target_compile_definitions(native_tests PRIVATE BITSIEVE_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 test_program(bitsieve_tests shared_tests native_tests bitsieve_cuda)
@@ -45,7 +49,7 @@ test_program(simt_tests shared_tests emulated_tests bitsieve_emulated_cuda)
 add_dependencies(simt_tests bitsieve_emulated)
 
 # The GPU benchmarks check their own results, and would otherwise run first on a GPU.
-foreach(name gpu gpu_bloom)
+foreach(name gpu gpu_bloom gpu_sets)
   bitsieve_layer(emulated_${name} SOURCES ../bench/${name}.cu USES bitsieve_engine bitsieve_emulated_cuda)
   target_include_directories(bitsieve_emulated_${name} BEFORE PRIVATE simt/include)
   set_source_files_properties(../bench/${name}.cu PROPERTIES LANGUAGE CXX)

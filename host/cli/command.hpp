@@ -9,6 +9,8 @@
 #include <variant>
 #include <vector>
 
+#include "bitsieve/types.hpp"
+
 namespace bitsieve::cli {
 
 using Text = std::optional<std::string>;
@@ -38,6 +40,7 @@ class Command {
 
 std::unique_ptr<Command> make_sort();
 std::unique_ptr<Command> make_count();
+std::unique_ptr<Command> make_set(SetOperation operation);
 std::unique_ptr<Command> make_dedup();
 std::unique_ptr<Command> make_match();
 std::unique_ptr<Command> make_bloom_build();

@@ -15,19 +15,24 @@ class Count final : public Command {
     execution_.add_to(flags);
     return {"count", "Count all, distinct, single and repeated integers",
             "  bitsieve count ids.txt\n"
-            "  zcat ids.txt.gz | bitsieve count --json",
+            "  bitsieve count --json --type phone --column mobile contacts.csv.gz",
             flags};
   }
 
   void run() override {
-    const auto [summary, report] = count_files(input_.resolve(), execution_.resolve());
+    const Input input = input_.resolve();
+    const auto [summary, report] = count_files(input, execution_.resolve());
+    const auto shown = [&](const std::optional<Integer>& key) {
+      const KeyType type = input.type.value_or(KeyType::integer);
+      return key && type != KeyType::integer ? to_text(*key, type) : to_value(key);
+    };
     clear_progress();
     write_text(output_.resolve(), format_fields({{"total", summary.total},
                                                  {"distinct", summary.distinct},
                                                  {"once", summary.once()},
                                                  {"repeated", summary.repeated},
-                                                 {"min", to_value(summary.min)},
-                                                 {"max", to_value(summary.max)}},
+                                                 {"min", shown(summary.min)},
+                                                 {"max", shown(summary.max)}},
                                                 json_));
     execution_.finish(report);
   }

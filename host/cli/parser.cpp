@@ -19,6 +19,7 @@ constexpr const char* examples = R"(Examples:
   bitsieve gen ints -n 1e8 -o keys.txt
   bitsieve sort -u keys.txt -o sorted.txt
   bitsieve count --json keys.txt
+  bitsieve set and buyers.txt --column user_id visitors.csv
   bitsieve dedup urls.txt
   bitsieve bloom build -o seen.bloom urls.txt
   bitsieve match -v seen.bloom more-urls.txt
@@ -27,7 +28,9 @@ constexpr const char* examples = R"(Examples:
 Exit status: 0 success, 1 failure, 2 wrong usage.)";
 
 const std::map<std::string, std::string> group_summaries{
-    {"bloom", "Make, extend and examine Bloom filters"}, {"gen", "Write reproducible sample data"}};
+    {"bloom", "Make, extend and examine Bloom filters"},
+    {"set", "Intersect, unite and subtract sets of integers"},
+    {"gen", "Write reproducible sample data"}};
 
 CLI::Option* add_option(CLI::App& app, const Flag& flag, bool* target) {
   return app.add_flag_callback(

@@ -11,10 +11,6 @@
 namespace bitsieve::cli {
 namespace {
 
-const Choices<Format> formats{{"text", Format::text},  {"npy", Format::npy},
-                              {"u32", Format::uint32}, {"u64", Format::uint64},
-                              {"i32", Format::int32},  {"i64", Format::int64}};
-
 const Choices<Device> devices{{"auto", Device::automatic},
                               {"cpu", Device::cpu},
                               {"cuda", Device::cuda},
@@ -26,31 +22,55 @@ bool may_reach_terminal(const Output& output) {
 }
 
 constexpr const char* files_help = "Input files; none, or -, is standard input";
-constexpr const char* any_type_help = "Key type [text, or what a filter or a .npy file holds]";
+constexpr const char* any_type_help = "Key type [text, or what a filter or a binary file holds]";
 
 }  // namespace
 
+const Choices<Format> formats{{"text", Format::text},       {"npy", Format::npy},
+                              {"u32", Format::uint32},      {"u64", Format::uint64},
+                              {"i32", Format::int32},       {"i64", Format::int64},
+                              {"roaring", Format::roaring}, {"roaring64", Format::roaring64}};
+
 const Choices<KeyType> key_types{{name_of(KeyType::text), KeyType::text},
                                  {name_of(KeyType::email), KeyType::email},
-                                 {name_of(KeyType::integer), KeyType::integer}};
+                                 {name_of(KeyType::integer), KeyType::integer},
+                                 {name_of(KeyType::phone), KeyType::phone},
+                                 {name_of(KeyType::ipv4), KeyType::ipv4}};
 
 void InputFlags::add_to(std::vector<Flag>& flags, KeyTypes types) {
   flags.push_back({"FILE", &files, files_help});
   flags.push_back(
-      {"--from", &from, "Input format [text, or npy for a .npy file]", formats.names()});
-  flags.push_back(
-      types == KeyTypes::all
-          ? Flag{"--type", &type, any_type_help, key_types.names()}
-          : Flag{"--type", &type, "Key type; naming it reads 0123 and +123 as 123", "int"});
+      {"--from", &from, "Input format [text, or what the file's ending implies]", formats.names()});
+  flags.push_back(types == KeyTypes::all
+                      ? Flag{"--type", &type, any_type_help, key_types.names()}
+                      : Flag{"--type", &type,
+                             "Key type [int]; naming int reads 0123 and +123 as 123",
+                             "int|phone|ipv4"});
+  add_table_flags_to(flags);
 }
 
 void InputFlags::add_line_flags_to(std::vector<Flag>& flags) {
   flags.push_back({"FILE", &files, files_help});
   flags.push_back({"--type", &type, any_type_help, key_types.names()});
+  add_table_flags_to(flags);
+}
+
+void InputFlags::add_table_flags_to(std::vector<Flag>& flags) {
+  flags.push_back(
+      {"--column", &column, "Read CSV or TSV, with the keys in this column", "NAME|NUMBER"});
+  flags.push_back(
+      {"--sep", &separator,
+       "The table's separator [as the first rows show]; without --column, read a list of keys",
+       "CHAR"});
+  flags.push_back(
+      {"--header", &header, "The table has a header, where neither a name nor a type shows it"});
 }
 
 Input InputFlags::resolve() const {
-  return {files, formats.find("--from", from), key_types.find("--type", type)};
+  return {files,
+          formats.find("--from", from),
+          key_types.find("--type", type),
+          {to_column("--column", column), to_separator("--sep", separator), header}};
 }
 
 void OutputFlags::add_path_to(std::vector<Flag>& flags) {
@@ -59,7 +79,8 @@ void OutputFlags::add_path_to(std::vector<Flag>& flags) {
 
 void OutputFlags::add_to(std::vector<Flag>& flags) {
   add_path_to(flags);
-  flags.push_back({"--to", &to, "Output format [text, or npy for a .npy file]", formats.names()});
+  flags.push_back(
+      {"--to", &to, "Output format [text, or what the file's ending implies]", formats.names()});
 }
 
 Output OutputFlags::resolve() const {

@@ -12,6 +12,7 @@
 
 namespace bitsieve::cli {
 
+extern const Choices<Format> formats;
 extern const Choices<KeyType> key_types;
 
 enum class KeyTypes { integer, all };
@@ -20,11 +21,17 @@ struct InputFlags {
   std::vector<std::string> files;
   Text from;
   Text type;
+  Text column;
+  Text separator;
+  bool header = false;
 
   void add_to(std::vector<Flag>& flags, KeyTypes types = KeyTypes::integer);
   /// For a command that reads only lines of text.
   void add_line_flags_to(std::vector<Flag>& flags);
   [[nodiscard]] Input resolve() const;
+
+ private:
+  void add_table_flags_to(std::vector<Flag>& flags);
 };
 
 struct OutputFlags {

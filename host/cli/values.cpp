@@ -82,4 +82,19 @@ double to_share(std::string_view flag, std::string_view text) {
   refuse_value(flag, text, "a share, such as 0.01, 1e-2 or 1%");
 }
 
+std::optional<Column> to_column(std::string_view flag, const Text& text) {
+  if (!text) return std::nullopt;
+  const bool is_position =
+      !text->empty() && text->find_first_not_of("0123456789") == std::string::npos;
+  return is_position ? Column(to_count(flag, *text)) : Column(*text);
+}
+
+std::optional<char> to_separator(std::string_view flag, const Text& text) {
+  if (!text) return std::nullopt;
+  if (text == "\\t" || text == "tab") return '\t';
+  if (text == "space") return ' ';
+  if (text->size() != 1) refuse_value(flag, *text, "one ASCII character, tab or space");
+  return text->front();
+}
+
 }  // namespace bitsieve::cli

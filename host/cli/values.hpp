@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "bitsieve/files.hpp"
 #include "bitsieve/types.hpp"
 #include "host/cli/command.hpp"
 
@@ -25,6 +26,11 @@ double to_share(std::string_view flag, std::string_view text);
 std::uint64_t to_bytes(std::string_view flag, std::string_view text);
 
 double to_seconds(std::string_view flag, std::string_view text);
+
+/// Digits are a position, and all else is a name.
+std::optional<Column> to_column(std::string_view flag, const Text& text);
+/// Takes one character, "\t", "tab" and "space".
+std::optional<char> to_separator(std::string_view flag, const Text& text);
 
 [[noreturn]] void refuse_value(std::string_view flag, std::string_view text,
                                std::string_view expected);

@@ -20,7 +20,7 @@ template <class OnIntegers, class OnStrings>
 void dispatch(const engine::Filter& filter, const Execution& execution, BloomFilter::Keys keys,
               const OnIntegers& integers, const OnStrings& strings) {
   const KeyType type = filter.spec().type;
-  if (std::holds_alternative<Strings>(keys) == (type == KeyType::integer)) {
+  if (std::holds_alternative<Strings>(keys) == io::is_numeric(type)) {
     throw UsageError(fmt::format("the filter takes {} keys", name_of(type)));
   }
   const auto work = [&]<class Key>(std::span<const Key> all) {

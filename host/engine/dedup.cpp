@@ -26,10 +26,14 @@ Report dedup_files(const DedupJob& job, const Execution& execution) {
       seen.add_new(item.keys, item.hashes, item.fresh);
     };
     io::read_keyed_lines<Item>(
-        job.input, engine::line_rules(job.input, job.input.type.value_or(KeyType::text)), execution,
-        in_parallel(hash), in_order(sift),
-        in_parallel([](Item& item) { item.text = item.gather(0, item.fresh, 1); }),
-        in_order([&](const Item& item) { file.write(item.text); }));
+        job.input, engine::line_rules(job.input, job.input.type.value_or(KeyType::text), execution),
+        execution, in_parallel(hash), in_order(sift), in_parallel([](Item& item) {
+          item.text = item.gather(0, item.fresh, 1, Item::Keyless::kept);
+        }),
+        in_order([&](const Item& item) {
+          file.write(item.header);
+          file.write(item.text);
+        }));
     file.commit();
     run.note_cpu_only();
     run.report.plan = "exact hash table";

@@ -56,18 +56,20 @@ class Sieve {
   /// Takes only as many lines at a time as can be written without blocking, so that it can stop and
   /// save at any moment, however long the reader dawdles.
   void pass(Item& item) {
-    for (std::size_t first = 0; first < item.lines.size() && !stopped();) {
+    output_.write(item.header);
+    if (item.lines().empty()) output_.write(item.gather(0, {}, 1, Item::Keyless::kept));
+    for (std::size_t first = 0; first < item.lines().size() && !stopped();) {
       const std::size_t room = consumer_.wait_for_room();
       if (room == 0) continue;
       std::size_t end = first + 1;
-      for (std::size_t bytes = item.lines[first].size() + 1; end < item.lines.size(); ++end) {
-        bytes += item.lines[end].size() + 1;
+      for (std::size_t bytes = item.lines()[first].size() + 1; end < item.lines().size(); ++end) {
+        bytes += item.lines()[end].size() + 1;
         if (bytes > room) break;
       }
       item.fresh.resize(end - first);
       in_step_ = false;
       filter_.add_new(item.hashed, first, item.fresh);
-      const std::string_view text = item.gather(first, item.fresh, 1);
+      const std::string_view text = item.gather(first, item.fresh, 1, Item::Keyless::kept);
       output_.write(text);
       in_step_ = true;
       unsaved_ = unsaved_ || !text.empty();
@@ -153,7 +155,7 @@ Report dedup_files(const DedupJob& job, const SeenFilter& seen, const Execution&
     engine::Filter filter = open_filter(seen, job.input, run, execution);
     run.watch.lap("open the filter");
 
-    io::LineRules rules = engine::line_rules(job.input, filter.spec().type);
+    io::TextRules rules = engine::line_rules(job.input, filter.spec().type, execution);
     rules.stop = seen.stop;
     Sieve sieve(filter, seen, file);
     try {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "host/engine/filter_sizing.hpp"
+#include "host/io/integer_text.hpp"
 #include "host/io/keys.hpp"
 
 namespace bitsieve::engine {
@@ -71,7 +72,7 @@ void HashedKeys::assign(std::span<const std::string_view> keys, KeyType type, do
                         Backend& backend) {
   hashes_.resize(keys.size());
   starts_.clear();
-  if (type == KeyType::integer) {
+  if (io::is_numeric(type)) {
     std::transform(keys.begin(), keys.end(), hashes_.begin(), io::hash_integer_key);
     return;
   }

@@ -18,18 +18,20 @@ namespace {
 template <class Consume>
 void read_filter_keys(const Input& input, const FilterSpec& spec, Backend& backend,
                       const Execution& execution, const Consume& consume) {
-  if (spec.type == KeyType::integer) {
+  if (io::is_numeric(spec.type)) {
+    Input typed = input;
+    if (spec.type != KeyType::integer) typed.type = spec.type;
     const auto pass = [&](std::span<const u64> keys, io::Signs signs) {
       const std::span as_signed(reinterpret_cast<const i64*>(keys.data()), keys.size());
       consume(signs.negative ? FilterKeys(as_signed) : FilterKeys(keys), false);
     };
-    io::read_integers(input, engine::text_path(execution), execution, {.in_order = pass});
+    io::read_integers(typed, engine::text_path(execution), execution, {.in_order = pass});
     return;
   }
   struct Item : io::KeyedLines {
     engine::HashedKeys hashed;
   };
-  io::read_keyed_lines<Item>(input, engine::line_rules(input, spec.type), execution,
+  io::read_keyed_lines<Item>(input, {input, spec.type, engine::text_path(execution)}, execution,
                              in_parallel([&](Item& item) {
                                item.hashed.assign(item.keys, spec.type, spec.rate, backend);
                              }),
@@ -74,12 +76,18 @@ engine::Filter build_to_size(const BuildFilterJob& job, FilterSpec spec, engine:
   return filter;
 }
 
+/// A pipe's first bytes cannot be looked at and then read again.
 KeyType implied_type(const Input& input) {
-  const bool binary =
-      input.format ? input.format != Format::text
-                   : std::any_of(input.paths.begin(), input.paths.end(),
-                                 [](const std::string& path) { return path.ends_with(".npy"); });
-  return input.type.value_or(binary ? KeyType::integer : KeyType::text);
+  const auto is_binary = [&](const std::string& path) {
+    const bool can_look = std::filesystem::is_regular_file(path) && !input.format;
+    const auto format = can_look       ? io::FormattedSource(path, {}).format()
+                        : input.format ? input.format
+                                       : io::format_named(path);
+    return format.value_or(Format::text) != Format::text;
+  };
+  const std::vector<std::string> paths = io::input_paths(input);
+  return input.type.value_or(std::any_of(paths.begin(), paths.end(), is_binary) ? KeyType::integer
+                                                                                : KeyType::text);
 }
 
 void save(const engine::Filter& filter, const std::string& path, engine::Run& run) {

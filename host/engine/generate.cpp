@@ -45,7 +45,8 @@ Report generate(const IntRecipe& recipe, const Output& output, const Execution& 
 
 Report generate_ints(const IntRecipe& recipe, const Output& output, const Execution& execution) {
   return generate(recipe, output, execution, [&](io::OutputFile& file, io::BinaryType type) {
-    return io::IntegerWriter(file, io::output_format(output), {type.is_signed, type, recipe.count},
+    return io::IntegerWriter(file, io::output_format(output),
+                             {{.negative = type.is_signed}, type, recipe.count},
                              engine::text_path(execution));
   });
 }

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "host/io/integer_reader.hpp"
-#include "host/io/npy.hpp"
+#include "host/engine/run.hpp"
+#include "host/engine/set_files.hpp"
 
 namespace bitsieve::engine {
 namespace {
@@ -14,7 +14,7 @@ class ExactList final : public KeyList {
  public:
   explicit ExactList(const Execution& execution) : set_(execution) {}
 
-  void read_lines(io::Source& source, const io::LineRules& rules, const Execution& execution) {
+  void read_lines(io::Source& source, const io::TextRules& rules, const Execution& execution) {
     struct Item : io::KeyedLines {
       Scratch scratch;
     };
@@ -25,23 +25,8 @@ class ExactList final : public KeyList {
           has_domains_ || (rules.type == KeyType::email &&
                            std::any_of(item.keys.begin(), item.keys.end(), io::is_domain));
     };
-    io::ReadProgress progress(source.size(), execution);
-    io::read_keyed_lines<Item>(source, rules, progress, in_parallel(hash), in_order(store));
-  }
-
-  void read_array(io::Source& source, const Execution& execution) {
-    io::KeySpellings spellings;
-    std::vector<std::string_view> keys;
-    Scratch scratch;
-    const auto store = [&](std::span<const u64> values, io::Signs signs) {
-      spellings.clear();
-      keys.clear();
-      for (const u64 value : values)
-        keys.push_back(spellings.integer(value, signs.negative && static_cast<i64>(value) < 0));
-      set_.hash(keys, scratch.hashes);
-      add(keys, scratch);
-    };
-    io::read_npy(source, execution, {.in_order = store});
+    io::TextReading reading{rules, {source.stored_size(), execution}};
+    io::read_keyed_lines<Item>(source, reading, in_parallel(hash), in_order(store));
   }
 
   [[nodiscard]] std::string describe() const override {
@@ -66,10 +51,41 @@ class ExactList final : public KeyList {
   bool has_domains_ = false;
 };
 
+class NumberList final : public KeyList {
+ public:
+  explicit NumberList(std::unique_ptr<Set> set) : set_(std::move(set)) {}
+
+  [[nodiscard]] std::string describe() const override {
+    return fmt::format("sliced bitmap (keys: {})", set_->facts().size);
+  }
+
+ private:
+  void contains(Keys keys, std::span<u8> found, Scratch& scratch) const override {
+    scratch.numbers.resize(keys.size());
+    io::Signs signs;
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      const io::SpelledInteger key(keys[i]);
+      scratch.numbers[i] = key.pattern;
+      signs.include({key.negative, !key.negative && static_cast<i64>(key.pattern) < 0});
+    }
+    const std::span<const u64> numbers = scratch.numbers;
+    set_->contains({numbers, signs.negative}, found);
+    if (!signs.conflict()) return;
+    scratch.found.resize(keys.size());
+    set_->contains({numbers, false}, scratch.found);
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      if (!io::SpelledInteger(keys[i]).negative) found[i] = scratch.found[i];
+    }
+  }
+  [[nodiscard]] bool has_domains() const override { return false; }
+
+  std::unique_ptr<Set> set_;
+};
+
 /// An emptied filter and an empty list have the same bytes, so only the name can tell them apart.
 void refuse_if_possibly_emptied(io::Source& source) {
   constexpr std::array list_endings{".txt", ".list", ".csv", ".tsv"};
-  const auto named_so = [&](const char* ending) { return source.name().ends_with(ending); };
+  const auto named_so = [&](const char* ending) { return io::has_ending(source.name(), ending); };
   if (!source.peek(1).empty() || source.name() == "/dev/null" ||
       std::any_of(list_endings.begin(), list_endings.end(), named_so))
     return;
@@ -104,25 +120,51 @@ void FilterList::contains(Keys keys, std::span<u8> found, Scratch& scratch) cons
   filter_.contains(scratch.hashed, found);
 }
 
-ListFile::ListFile(const std::string& path, const std::shared_ptr<Backend>& backend)
-    : source_(path) {
-  is_npy_ = path.ends_with(".npy") || source_.starts_with(io::npy_magic);
-  if (is_npy_) return;
-  refuse_if_possibly_emptied(source_);
-  if (io::looks_like_filter(source_)) filter_.emplace(io::read_filter(source_), backend);
+ListFile::ListFile(const std::string& path, std::optional<Format> format,
+                   std::shared_ptr<Backend> backend)
+    : file_(path, format),
+      is_binary_(file_.format() != Format::text),
+      backend_(std::move(backend)) {
+  if (is_binary_ || format) return;
+  refuse_if_possibly_emptied(file_.source());
+  if (io::looks_like_filter(file_.source()))
+    filter_.emplace(io::read_filter(file_.source()), backend_);
 }
 
 std::optional<KeyType> ListFile::type() const {
   if (filter_) return filter_->spec().type;
-  return is_npy_ ? std::optional(KeyType::integer) : std::nullopt;
+  return is_binary_ ? std::optional(KeyType::integer) : std::nullopt;
 }
 
-const KeyList& ListFile::load(const io::LineRules& rules, const Execution& execution) {
-  check_key_type(name(), type().value_or(rules.type), rules.type);
+const KeyList& ListFile::load(io::TextRules rules, const std::optional<Column>& column,
+                              const Execution& execution) {
+  io::Source& source = file_.source();
+  if (!is_binary_ || rules.type != KeyType::ipv4)
+    check_key_type(source.name(), type().value_or(rules.type), rules.type);
   if (filter_) return *(list_ = std::make_unique<FilterList>(*filter_));
+
+  if (!is_binary_) rules.table = find_table(rules, column, execution);
+  rules.keeps_lines = false;
+  if (io::is_numeric(rules.type)) {
+    io::IntegerReader reader(rules, {source.stored_size(), execution});
+    return *(list_ = std::make_unique<NumberList>(read_set(file_, reader, *backend_)));
+  }
   auto list = std::make_unique<ExactList>(execution);
-  is_npy_ ? list->read_array(source_, execution) : list->read_lines(source_, rules, execution);
+  list->read_lines(source, rules, execution);
   return *(list_ = std::move(list));
+}
+
+Table ListFile::find_table(const io::TextRules& rules, const std::optional<Column>& column,
+                           const Execution& execution) {
+  if (column) return {column, rules.table.separator, rules.table.has_header};
+  if (!rules.table.column || io::has_named_column(file_.source(), rules)) return rules.table;
+  std::string_view start = file_.source().peek(4096);
+  if (io::take_line(start).find_first_of(",;\t") != std::string_view::npos &&
+      !io::is_numeric(rules.type) && execution.on_notice) {
+    execution.on_notice(fmt::format("{} is read as one key a line; a table takes --list-column",
+                                    file_.source().name()));
+  }
+  return {};
 }
 
 void check_key_type(const std::string& file, KeyType held, KeyType used) {
@@ -131,10 +173,10 @@ void check_key_type(const std::string& file, KeyType held, KeyType used) {
                           name_of(used)));
 }
 
-io::LineRules line_rules(const Input& input, KeyType type) {
-  if (input.format.value_or(Format::text) != Format::text)
-    throw UsageError("only lines of text can be read here");
-  return {type, input.type ? io::Prefixes::allowed : io::Prefixes::ambiguous};
+io::TextRules line_rules(const Input& input, KeyType type, const Execution& execution) {
+  io::TextRules rules(input, type, text_path(execution));
+  rules.keeps_lines = true;
+  return rules;
 }
 
 }  // namespace bitsieve::engine

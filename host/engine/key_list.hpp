@@ -7,7 +7,8 @@
 
 #include "host/engine/exact_set.hpp"
 #include "host/engine/filter.hpp"
-#include "host/io/keyed_lines.hpp"
+#include "host/io/formats.hpp"
+#include "host/io/text_reader.hpp"
 
 namespace bitsieve::engine {
 
@@ -22,6 +23,7 @@ class KeyList {
     std::vector<std::string_view> domains;
     std::vector<std::size_t> owners;
     std::vector<u8> found;
+    std::vector<u64> numbers;
   };
 
   virtual ~KeyList() = default;
@@ -53,26 +55,31 @@ class FilterList final : public KeyList {
 /// lines, so opening and loading are apart.
 class ListFile {
  public:
-  ListFile(const std::string& path, const std::shared_ptr<Backend>& backend);
+  ListFile(const std::string& path, std::optional<Format> format, std::shared_ptr<Backend> backend);
 
-  /// The key type, if the file says it.
+  /// The key type that the file has or implies.
   [[nodiscard]] std::optional<KeyType> type() const;
-  [[nodiscard]] const std::string& name() const { return source_.name(); }
   [[nodiscard]] bool is_filter() const { return filter_.has_value(); }
 
-  /// The list lasts as long as this object.
-  const KeyList& load(const io::LineRules& rules, const Execution& execution);
+  /// `rules` are those of the lines that will be looked up. The list lasts as long as this object.
+  const KeyList& load(io::TextRules rules, const std::optional<Column>& column,
+                      const Execution& execution);
 
  private:
-  io::Source source_;
+  Table find_table(const io::TextRules& rules, const std::optional<Column>& column,
+                   const Execution& execution);
+
+  io::FormattedSource file_;
+  bool is_binary_;
+  std::shared_ptr<Backend> backend_;
   std::optional<Filter> filter_;
-  bool is_npy_ = false;
   std::unique_ptr<KeyList> list_;
 };
 
 /// Throws if a file holds another type of key than the one in use.
 void check_key_type(const std::string& file, KeyType held, KeyType used);
 
-io::LineRules line_rules(const Input& input, KeyType type);
+/// For a job that passes lines on.
+io::TextRules line_rules(const Input& input, KeyType type, const Execution& execution);
 
 }  // namespace bitsieve::engine

@@ -46,9 +46,9 @@ Report match_files(const MatchJob& job, const Execution& execution) {
   check_standard_input(job);
   return engine::run_job(execution, [&](engine::Run& run) {
     io::OutputFile file(job.output.path, io::durability_for(job.output, job.input));
-    engine::ListFile list_file(job.list, run.backend);
+    engine::ListFile list_file(job.list, job.list_format, run.backend);
     std::optional<engine::ListFile> except_file;
-    if (job.except) except_file.emplace(*job.except, run.backend);
+    if (job.except) except_file.emplace(*job.except, std::nullopt, run.backend);
 
     if (except_file && except_file->is_filter() && execution.on_notice) {
       execution.on_notice(fmt::format(
@@ -57,23 +57,29 @@ Report match_files(const MatchJob& job, const Execution& execution) {
 
     const KeyType implied = list_file.type().value_or(
         except_file ? except_file->type().value_or(KeyType::text) : KeyType::text);
-    const io::LineRules rules = engine::line_rules(job.input, job.input.type.value_or(implied));
-    const engine::KeyList& list = list_file.load(rules, execution);
-    const engine::KeyList* except = except_file ? &except_file->load(rules, execution) : nullptr;
-    if (!list_file.is_filter()) run.note_cpu_only();
+    const io::TextRules rules =
+        engine::line_rules(job.input, job.input.type.value_or(implied), execution);
+    const engine::KeyList& list = list_file.load(rules, job.list_column, execution);
+    const engine::KeyList* except =
+        except_file ? &except_file->load(rules, job.list_column, execution) : nullptr;
+    if (!list_file.is_filter() && !io::is_numeric(rules.type)) run.note_cpu_only();
     run.report.plan = list.describe() + (except != nullptr ? ", except " + except->describe() : "");
     run.watch.lap("load the list");
 
     const u8 wanted = job.invert ? 0 : 1;
+    const auto keyless = job.invert ? Item::Keyless::kept : Item::Keyless::dropped;
     const auto look_up = [&](Item& item) {
       item.matched.resize(item.keys.size());
       list.covers(item.keys, item.matched, item.scratch);
       if (except != nullptr) clear_exceptions(item, *except);
-      if (!job.count_only) item.text = item.gather(0, item.matched, wanted);
+      if (!job.count_only) item.text = item.gather(0, item.matched, wanted, keyless);
     };
     u64 count = 0;
     const auto write = [&](const Item& item) {
       count += static_cast<u64>(std::count(item.matched.begin(), item.matched.end(), wanted));
+      if (job.invert) count += item.keyless_rows();
+      if (job.count_only) return;
+      file.write(item.header);
       file.write(item.text);
     };
     io::read_keyed_lines<Item>(job.input, rules, execution, in_parallel(look_up), in_order(write));

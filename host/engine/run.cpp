@@ -7,6 +7,7 @@
 #include <oneapi/tbb/task_group.h>
 
 #include "host/engine/verify.hpp"
+#include "host/io/integer_text.hpp"
 #include "kernels/cpu/backend.hpp"
 #include "kernels/cuda/backend.hpp"
 #include "kernels/reference/backend.hpp"
@@ -102,6 +103,13 @@ Report run_job(const Execution& execution, const std::function<void(Run&)>& work
 io::TextPath text_path(const Execution& execution) {
   if (execution.device == Device::reference) return io::TextPath::plain;
   return execution.verify ? io::TextPath::compared : io::TextPath::quick;
+}
+
+void check_numeric(const Input& input, std::string_view purpose) {
+  if (io::is_numeric(input.type.value_or(KeyType::integer))) return;
+  throw UsageError(fmt::format(
+      "only integers, phone numbers and addresses can be {}; dedup and match take {} keys", purpose,
+      name_of(*input.type)));
 }
 
 }  // namespace engine

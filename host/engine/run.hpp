@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "bitsieve/execution.hpp"
+#include "bitsieve/files.hpp"
 #include "host/io/text_path.hpp"
 #include "kernels/backend.hpp"
 
@@ -56,5 +57,8 @@ Report run_job(const Execution& execution, const std::function<void(Run&)>& work
                std::optional<u64> sorted_keys = {});
 
 io::TextPath text_path(const Execution& execution);
+
+/// Throws for keys that cannot go in a bitmap. `purpose` completes "only numbers can be".
+void check_numeric(const Input& input, std::string_view purpose);
 
 }  // namespace bitsieve::engine

@@ -1,12 +1,10 @@
 #include "bitsieve/sort.hpp"
 
-#include <fmt/format.h>
-
 #include "host/engine/progress_sink.hpp"
 #include "host/engine/run.hpp"
 #include "host/io/integer_reader.hpp"
 #include "host/io/integer_writer.hpp"
-#include "host/io/source.hpp"
+#include "host/io/roaring.hpp"
 
 namespace bitsieve {
 namespace {
@@ -15,10 +13,7 @@ namespace {
 template <class Answer>
 Report tally_files(const Input& input, core::Depth depth, const Execution& execution,
                    const std::string& stage, const Answer& answer) {
-  if (input.type.value_or(KeyType::integer) != KeyType::integer) {
-    throw UsageError(fmt::format("only integers can be sorted or counted; dedup takes {} keys",
-                                 name_of(*input.type)));
-  }
+  engine::check_numeric(input, "sorted or counted");
   const auto work = [&](engine::Run& run) {
     const std::unique_ptr<Tally> tally = run.backend->make_tally(depth);
     const io::InputFacts facts =
@@ -37,15 +32,22 @@ Report tally_files(const Input& input, core::Depth depth, const Execution& execu
 }  // namespace
 
 Report sort_files(const SortJob& job, const Execution& execution) {
-  const Format format = io::output_format(job.output);
+  const Format format = io::output_format(job.output, job.input.type);
   if (job.selection == Selection::counts && format != Format::text) {
     throw UsageError("counts can only be written as text");
   }
+  if (job.descending && io::is_roaring(format))
+    throw UsageError("a Roaring file is always ascending");
   io::OutputFile file(job.output.path, io::durability_for(job.output, job.input));
 
   const auto write = [&](Tally& tally, const io::InputFacts& facts) {
+    if (job.selection == Selection::distinct && io::is_roaring(format)) {
+      io::write_roaring(tally.to_set(facts.signs.negative)->view(), format, file);
+      return file.commit();
+    }
     const auto size = job.selection == Selection::all ? std::optional(facts.keys) : std::nullopt;
-    io::IntegerWriter writer(file, format, {facts.signs.negative, facts.type, size},
+    io::IntegerWriter writer(file, format,
+                             {facts.signs, facts.given_type, size, io::notation_of(job.input.type)},
                              engine::text_path(execution));
     engine::ProgressSink sink(writer, size, execution);
     tally.write({job.selection, facts.signs.negative, job.descending}, sink);

@@ -73,6 +73,81 @@ class CheckingSink final : public Sink {
   u64 counts_ = 0;
 };
 
+template <class Result, class Write>
+void write_checked(Result& tested, Result& reference, Sink& sink, const Write& write) {
+  Recording expected;
+  write(reference, expected);
+  CheckingSink checking(expected, sink);
+  write(tested, checking);
+  checking.finish();
+}
+
+void compare_sets(core::SetView tested, core::SetView reference) {
+  const auto same = [&](const core::SetSlice& a, const core::SetSlice& b) {
+    const std::size_t bytes =
+        core::is_full(a.size) ? 0 : std::min(a.size, core::max_listed) * sizeof(u16);
+    return a.number == b.number && a.size == b.size &&
+           (bytes == 0 ||
+            std::memcmp(tested.members(a).data, reference.members(b).data, bytes) == 0);
+  };
+  if (!std::equal(tested.begin(), tested.end(), reference.begin(), reference.end(), same))
+    fail("a set's members differ from the reference's");
+}
+
+class VerifyingSet final : public Set {
+ public:
+  VerifyingSet(std::unique_ptr<Set> tested, std::unique_ptr<Set> reference)
+      : tested_(std::move(tested)), reference_(std::move(reference)) {
+    compare_members();
+  }
+
+  [[nodiscard]] SetFacts facts() const override { return tested_->facts(); }
+  [[nodiscard]] core::SetView view() const override { return tested_->view(); }
+
+  void contains(Patterns keys, std::span<u8> found) const override {
+    tested_->contains(keys, found);
+    verify_answers(found, [&](auto expected) { reference_->contains(keys, expected); });
+  }
+  [[nodiscard]] std::unique_ptr<Set> combine(SetOperation operation,
+                                             const Set& other) const override {
+    return std::make_unique<VerifyingSet>(tested_->combine(operation, other),
+                                          reference_->combine(operation, other));
+  }
+  [[nodiscard]] u64 count_common(const Set& other) const override {
+    const u64 size = tested_->count_common(other);
+    compare_sizes(size, reference_->count_common(other));
+    return size;
+  }
+  bool try_update(SetOperation operation, const Set& other) override {
+    update(reference_, operation, other);
+    update(tested_, operation, other);
+    compare_members();
+    return true;
+  }
+
+  void write(Sink& sink) const override {
+    write_checked(*tested_, *reference_, sink, [](const Set& set, Sink& to) { set.write(to); });
+  }
+  void copy_to(PatternRoom out) const override {
+    tested_->copy_to(out);
+    const auto check = [&]<class Key>(std::span<Key> keys) {
+      std::vector<Key> expected(keys.size());
+      reference_->copy_to(std::span(expected));
+      compare<Key>(keys, expected, 0, "value");
+    };
+    std::visit(check, out);
+  }
+
+ private:
+  void compare_members() const {
+    compare_sizes(tested_->facts().size, reference_->facts().size);
+    compare_sets(tested_->view(), reference_->view());
+  }
+
+  std::unique_ptr<Set> tested_;
+  std::unique_ptr<Set> reference_;
+};
+
 class VerifyingTally final : public Tally {
  public:
   VerifyingTally(std::unique_ptr<Tally> tested, std::unique_ptr<Tally> reference)
@@ -84,17 +159,19 @@ class VerifyingTally final : public Tally {
   }
 
   void write(const Query& query, Sink& sink) override {
-    Recording expected;
-    reference_->write(query, expected);
-    CheckingSink checking(expected, sink);
-    tested_->write(query, checking);
-    checking.finish();
+    write_checked(*tested_, *reference_, sink,
+                  [&](Tally& tally, Sink& to) { tally.write(query, to); });
   }
 
   Summary summarize(bool is_signed) override {
     const Summary summary = tested_->summarize(is_signed);
     if (summary != reference_->summarize(is_signed)) fail("the counts differ from the reference's");
     return summary;
+  }
+
+  std::unique_ptr<Set> to_set(bool is_signed) override {
+    return std::make_unique<VerifyingSet>(tested_->to_set(is_signed),
+                                          reference_->to_set(is_signed));
   }
 
   [[nodiscard]] std::string plan() const override { return tested_->plan(); }
@@ -145,6 +222,15 @@ class VerifyingBackend final : public Backend {
   }
   u64 select(const ArrayJob<u32>& job) override { return select_array(job); }
   u64 select(const ArrayJob<u64>& job) override { return select_array(job); }
+
+  std::unique_ptr<Set> make_set(Patterns keys) override {
+    return std::make_unique<VerifyingSet>(tested_->make_set(keys), reference_->make_set(keys));
+  }
+  std::unique_ptr<Set> make_set(SetImage image) override {
+    std::unique_ptr<Set> reference = reference_->make_set(copy_of(image.view()));
+    return std::make_unique<VerifyingSet>(tested_->make_set(std::move(image)),
+                                          std::move(reference));
+  }
 
   std::unique_ptr<BloomLayer> make_bloom_layer(core::BloomShape shape,
                                                Buffer<core::Sector> sectors) override {

@@ -65,12 +65,10 @@ std::optional<BinaryType> raw_type(Format format) {
   }
 }
 
-Signs decode(std::string_view bytes, BinaryType type, u64* keys) {
-  const u64 all_bits = with_type(type, [&]<class T>(T) {
+u64 decode(std::string_view bytes, BinaryType type, u64* keys) {
+  return with_type(type, [&]<class T>(T) {
     return type.big_endian ? widen<T, true>(bytes, keys) : widen<T, false>(bytes, keys);
   });
-  const bool top_bit = all_bits >= core::sign_bit<u64>;
-  return {top_bit && type.is_signed, top_bit && !type.is_signed};
 }
 
 void encode(std::span<const u64> keys, bool is_signed, BinaryType type, char* __restrict bytes) {

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "bitsieve/files.hpp"
-#include "host/io/integer_text.hpp"
+#include "kernels/core/portable.hpp"
 
 namespace bitsieve::io {
 
@@ -24,8 +24,8 @@ struct BinaryType {
 /// Nothing for the formats that are not raw.
 std::optional<BinaryType> raw_type(Format format);
 
-/// Widens each value to 64 bits.
-Signs decode(std::string_view bytes, BinaryType type, u64* keys);
+/// Widens each value to 64 bits, and returns the union of their bits.
+u64 decode(std::string_view bytes, BinaryType type, u64* keys);
 
 /// Writes little-endian values. Throws for a key that the type cannot hold; none is ever wrapped.
 void encode(std::span<const u64> keys, bool is_signed, BinaryType type, char* bytes);

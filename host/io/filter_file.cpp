@@ -20,7 +20,8 @@ constexpr u32 format_version = 1;
 constexpr u32 hash_number = 1;
 constexpr u32 max_layers = 64;
 constexpr u32 has_domains_flag = 1;
-constexpr std::array key_types{KeyType::text, KeyType::email, KeyType::integer};
+constexpr std::array key_types{KeyType::text, KeyType::email, KeyType::integer, KeyType::phone,
+                               KeyType::ipv4};
 
 /// Checksummed while it is still in the cache.
 constexpr std::size_t piece_bytes = std::size_t{256} << 10;

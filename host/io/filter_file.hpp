@@ -7,17 +7,12 @@
 #include <vector>
 
 #include "bitsieve/bloom.hpp"
+#include "host/io/magic.hpp"
 #include "host/io/source.hpp"
 #include "kernels/core/bloom.hpp"
 #include "kernels/support/buffer.hpp"
 
 namespace bitsieve::io {
-
-/// Not UTF-8, and changed by any program that converts line ends.
-inline constexpr std::string_view filter_magic{
-    "\x89"
-    "bitsieve\0BF\r\n\x1a\n",
-    16};
 
 struct LayerHeader {
   core::BloomShape shape;

@@ -3,188 +3,170 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
-#include "bitsieve/types.hpp"
-#include "host/io/heading.hpp"
-#include "host/io/line_reader.hpp"
 #include "host/io/npy.hpp"
-#include "host/io/read_progress.hpp"
-#include "host/io/simd/parse_integers.hpp"
-#include "host/io/source.hpp"
-#include "kernels/support/pipeline.hpp"
+#include "host/io/roaring.hpp"
 
 namespace bitsieve::io {
 namespace {
 
 constexpr std::size_t binary_batch_keys = std::size_t{1} << 15;  // stays in L2 when widened
 
-class Reader {
- public:
-  Reader(const Input& input, TextPath path, ReadProgress progress, const KeyConsumer& consume)
-      : input_(input),
-        prefixes_(input.type ? Prefixes::allowed : Prefixes::ambiguous),
-        path_(path),
-        progress_(progress),
-        consume_(consume) {}
-
-  InputFacts read() {
-    std::vector<std::optional<BinaryType>> types;
-    for (const std::string& path : input_paths(input_)) {
-      Source source(path);
-      types.push_back(read_source(source));
-      if (types.back()) types.back()->big_endian = false;
-      progress_.finish(source);
-    }
-    const bool agree = std::equal(types.begin() + 1, types.end(), types.begin());
-    facts_.type = agree && types[0] ? *types[0] : BinaryType{8, !facts_.signs.above_int64};
-    return facts_;
-  }
-
-  std::optional<BinaryType> read_source(Source& source) {
-    const bool npy = input_.format
-                         ? input_.format == Format::npy
-                         : source.name().ends_with(".npy") || source.starts_with(npy_magic);
-    if (npy) {
-      const NpyHeader header = read_npy_header(source);
-      read_binary(source, header.type, header.count);
-      return header.type;
-    }
-    const std::optional<BinaryType> type = raw_type(input_.format.value_or(Format::text));
-    if (type) {
-      read_binary(source, *type, std::nullopt);
-    } else {
-      read_text(source);
-    }
-    return type;
-  }
-
- private:
-  void read_binary(Source& source, BinaryType type, std::optional<u64> promised) {
-    struct Item {
-      Buffer<char> storage;
-      std::string_view bytes;
-      Buffer<u64> widened;
-      std::span<u64> keys;
-      Signs signs;
-    };
-    u64 bytes = 0;
-    const auto load = [&](Item& item) {
-      const std::span<char> room = item.storage.take(binary_batch_keys * type.bytes);
-      item.bytes = {room.data(), source.read(room)};
-      bytes += item.bytes.size();
-      progress_.report(source);
-      return !item.bytes.empty();
-    };
-    const auto widen = [&](Item& item) {
-      item.keys = item.widened.take(item.bytes.size() / type.bytes);
-      item.signs = decode(item.bytes, type, item.keys.data());
-      if (consume_.in_parallel) consume_.in_parallel(item.keys);
-    };
-    const auto check = [&](const Item& item) {
-      facts_.signs.include(item.signs);
-      if (facts_.signs.conflict()) throw Error(fmt::format("{}: {}", source.name(), sign_conflict));
-      if (consume_.in_order) consume_.in_order(item.keys, item.signs);
-    };
-    run_pipeline<Item>(load, in_parallel(widen), in_order(check));
-
-    const u64 count = bytes / type.bytes;
-    if (promised && (count != *promised || bytes % type.bytes != 0)) {
-      throw Error(fmt::format("{}: {}: its header promises {} {} values, and {} bytes follow",
-                              source.name(), count < *promised ? "cut short" : "too long",
-                              *promised, type.name(), bytes));
-    }
-    if (bytes % type.bytes != 0) {
-      throw Error(fmt::format("{}: cut short, or not {}: {} bytes are no whole number of values",
-                              source.name(), type.name(), bytes));
-    }
-    facts_.keys += count;
-  }
-
-  void read_text(Source& source) {
-    struct Item {
-      Chunk chunk;
-      u64 heading_lines = 0;
-      Buffer<u64> keys;
-      std::optional<ParsedText> parsed;
-    };
-    LineReader lines(source);
-    Heading heading;
-    u64 line = 1;
-    const auto load = [&](Item& item) {
-      if (!lines.read(item.chunk)) return false;
-      item.heading_lines = item.chunk.overlong ? 0 : heading.skip(item.chunk.text);
-      progress_.report(source);
-      return true;
-    };
-    const auto convert = [&](Item& item) {
-      u64* keys = item.keys.take(key_capacity(item.chunk.text.size())).data();
-      item.parsed = item.chunk.overlong ? std::nullopt : parse(item.chunk.text, keys);
-      if (item.parsed && consume_.in_parallel) consume_.in_parallel({keys, item.parsed->keys});
-    };
-    const auto check = [&](const Item& item) {
-      line += item.heading_lines;
-      Signs signs = facts_.signs;
-      if (item.parsed) signs.include(item.parsed->signs);
-      if (!item.parsed || signs.conflict()) throw Error(find_bad_line(source, line, item.chunk));
-      facts_.signs = signs;
-      facts_.keys += item.parsed->keys;
-      line += item.parsed->lines;
-      if (consume_.in_order) consume_.in_order({item.keys.data(), item.parsed->keys}, signs);
-    };
-    run_pipeline<Item>(load, in_parallel(convert), in_order(check));
-    heading.report(source.name(), progress_.execution());
-  }
-
-  std::optional<ParsedText> parse(std::string_view text, u64* keys) const {
-    const auto quick =
-        path_ == TextPath::plain ? std::nullopt : parse_quickly(text, prefixes_, keys);
-    if (!quick) return parse_plainly(text, prefixes_, keys);
-    if (path_ == TextPath::compared) {
-      std::vector<u64> expected(key_capacity(text.size()));
-      if (parse_plainly(text, prefixes_, expected.data()) != quick ||
-          !std::equal(keys, keys + quick->keys, expected.begin())) {
-        throw Error("verification failed: the two parsers read the input differently");
-      }
-    }
-    return quick;
-  }
-
-  /// The message about a chunk that is known to be bad. It starts at line `number`.
-  [[nodiscard]] std::string find_bad_line(const Source& source, u64 number,
-                                          const Chunk& chunk) const {
-    if (chunk.overlong)
-      return fmt::format("{}:{}: {}", source.name(), number, describe_overlong(chunk));
-    Signs signs = facts_.signs;
-    for (std::string_view text = chunk.text;; ++number) {
-      const std::string_view line = take_line(text);
-      const ParsedLine parsed = parse_line(line, prefixes_);
-      signs.include(parsed.signs);
-      const auto message = [&](std::string_view problem) {
-        return fmt::format("{}:{}: {} {}", source.name(), number, quote(line), problem);
-      };
-      if (!parsed.problem.empty()) return message(parsed.problem);
-      if (signs.conflict()) return message(fmt::format("cannot be used: {}", sign_conflict));
-    }
-  }
-
-  const Input& input_;
-  Prefixes prefixes_;
-  TextPath path_;
-  ReadProgress progress_;
-  const KeyConsumer& consume_;
-  InputFacts facts_;
-};
+Signs signs_of(u64 all_bits, bool is_signed) {
+  const bool top_bit = all_bits >= core::sign_bit<u64>;
+  return {top_bit && is_signed, top_bit && !is_signed};
+}
 
 }  // namespace
 
-InputFacts read_integers(const Input& input, TextPath path, const Execution& execution,
-                         const KeyConsumer& consume) {
-  return Reader(input, path, {input_bytes(input), execution}, consume).read();
+void IntegerReader::read(FormattedSource& file, const KeyConsumer& consume) {
+  const Format format = file.format();
+  if (format == Format::text) return read_text(file.source(), consume);
+  if (is_roaring(format)) return read_members(file, consume);
+  if (const auto type = raw_type(format))
+    return read_binary(file.source(), *type, std::nullopt, consume);
+  const NpyHeader header = read_npy_header(file.source());
+  read_binary(file.source(), header.type, header.count, consume);
 }
 
-void read_npy(Source& source, const Execution& execution, const KeyConsumer& consume) {
-  Reader({.format = Format::npy}, TextPath::quick, {source.size(), execution}, consume)
-      .read_source(source);
+SetImage IntegerReader::read_set(FormattedSource& file) {
+  start_binary(file.source(), {file.format() == Format::roaring ? 4U : 8U, false});
+  SetImage image = read_roaring(file.source(), file.format());
+  const u64 top = image.size() == 0 ? 0 : core::first_key<u64>((image.view().end() - 1)->number);
+  check_binary(file.source(), top, signs_of(top, false));
+  keys_ += image.size();
+  reading_.progress.finish(file.source());
+  return image;
+}
+
+InputFacts IntegerReader::facts() const {
+  const bool agree =
+      !types_.empty() && types_[0] && std::equal(types_.begin() + 1, types_.end(), types_.begin());
+  if (agree) return {reading_.signs, keys_, types_[0]};
+  return {reading_.signs, keys_,
+          reading_.rules.type == KeyType::ipv4 ? raw_type(Format::uint32) : std::nullopt};
+}
+
+void IntegerReader::read_text(Source& source, const KeyConsumer& consume) {
+  types_.emplace_back();
+  TextReader reader(source, reading_);
+  const auto split = [&](KeyedLines& item) {
+    reader.split(item);
+    if (consume.in_parallel) consume.in_parallel(item.numbers);
+  };
+  const auto check = [&](KeyedLines& item) {
+    reader.check(item);
+    keys_ += item.numbers.size();
+    if (consume.in_order) consume.in_order(item.numbers, item.signs);
+  };
+  run_pipeline<KeyedLines>([&](KeyedLines& item) { return reader.load(item); }, in_parallel(split),
+                           in_order(check));
+  reader.finish();
+  reading_.progress.finish(source);
+}
+
+void IntegerReader::read_binary(Source& source, BinaryType type, std::optional<u64> promised,
+                                const KeyConsumer& consume) {
+  start_binary(source, type);
+  struct Item {
+    Buffer<char> storage;
+    std::string_view bytes;
+    Buffer<u64> widened;
+    std::span<u64> keys;
+    u64 all_bits = 0;
+    Signs signs;
+  };
+  u64 bytes = 0;
+  const auto load = [&](Item& item) {
+    const std::span<char> room = item.storage.take(binary_batch_keys * type.bytes);
+    item.bytes = {room.data(), source.read(room)};
+    bytes += item.bytes.size();
+    reading_.progress.report(source);
+    return !item.bytes.empty();
+  };
+  const auto widen = [&](Item& item) {
+    item.keys = item.widened.take(item.bytes.size() / type.bytes);
+    item.all_bits = decode(item.bytes, type, item.keys.data());
+    item.signs = signs_of(item.all_bits, type.is_signed);
+    if (consume.in_parallel) consume.in_parallel(item.keys);
+  };
+  const auto check = [&](const Item& item) {
+    check_binary(source, item.all_bits, item.signs);
+    if (consume.in_order) consume.in_order(item.keys, item.signs);
+  };
+  run_pipeline<Item>(load, in_parallel(widen), in_order(check));
+
+  const u64 count = bytes / type.bytes;
+  if (promised && (count != *promised || bytes % type.bytes != 0)) {
+    throw Error(fmt::format("{}: {}: its header promises {} {} values, and {} bytes follow",
+                            source.name(), count < *promised ? "cut short" : "too long", *promised,
+                            type.name(), bytes));
+  }
+  if (bytes % type.bytes != 0) {
+    throw Error(fmt::format("{}: cut short, or not {}: {} bytes are no whole number of values",
+                            source.name(), type.name(), bytes));
+  }
+  keys_ += count;
+  reading_.progress.finish(source);
+}
+
+void IntegerReader::read_members(FormattedSource& file, const KeyConsumer& consume) {
+  struct Item {
+    core::SetView slices;
+    Buffer<u64> storage;
+    std::span<u64> keys;
+  };
+  const SetImage image = read_set(file);
+  core::SetView rest = image.view();
+  const auto take = [&](Item& item) {
+    u64 count = 0;
+    u64 keys = 0;
+    while (count < rest.count && keys < binary_batch_keys) keys += rest.slices[count++].size;
+    item.slices = std::exchange(rest, rest.part(count, rest.count)).part(0, count);
+    item.keys = item.storage.take(keys);
+    return count > 0;
+  };
+  const auto list = [&](Item& item) {
+    u64* next = item.keys.data();
+    for (const core::SetSlice& slice : item.slices) {
+      for_each_member(item.slices.members(slice),
+                      [&](u16 low) { *next++ = core::first_key<u64>(slice.number) + low; });
+    }
+    if (consume.in_parallel) consume.in_parallel(item.keys);
+  };
+  run_pipeline<Item>(take, in_parallel(list), in_order([&](const Item& item) {
+                       if (consume.in_order)
+                         consume.in_order(item.keys, signs_of(item.keys.back(), false));
+                     }));
+}
+
+void IntegerReader::start_binary(const Source& source, BinaryType type) {
+  if (reading_.rules.type == KeyType::phone)
+    throw Error(fmt::format("{} holds integers, and phone numbers can only be read from text",
+                            source.name()));
+  types_.emplace_back(BinaryType{type.bytes, type.is_signed});
+}
+
+/// `all_bits` is the union of some keys' bits.
+void IntegerReader::check_binary(const Source& source, u64 all_bits, Signs signs) {
+  if (reading_.rules.type == KeyType::ipv4 && all_bits >> 32 != 0)
+    throw Error(fmt::format("{} holds a value that is no IPv4 address, below 0 or above 4294967295",
+                            source.name()));
+  reading_.signs.include(signs);
+  if (reading_.signs.conflict())
+    throw Error(fmt::format("{}: {}, and the input has both", source.name(), no_common_type));
+}
+
+InputFacts read_integers(const Input& input, TextPath path, const Execution& execution,
+                         const KeyConsumer& consume) {
+  IntegerReader reader({input, input.type.value_or(KeyType::integer), path},
+                       {input_bytes(input), execution});
+  for (const std::string& name : input_paths(input)) {
+    FormattedSource file(name, input.format);
+    reader.read(file, consume);
+  }
+  return reader.facts();
 }
 
 std::optional<u64> estimate_keys(const Input& input) {

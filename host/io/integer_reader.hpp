@@ -8,8 +8,9 @@
 #include "bitsieve/execution.hpp"
 #include "bitsieve/files.hpp"
 #include "host/io/binary.hpp"
-#include "host/io/source.hpp"
-#include "host/io/text_path.hpp"
+#include "host/io/formats.hpp"
+#include "host/io/text_reader.hpp"
+#include "kernels/set_image.hpp"
 
 namespace bitsieve::io {
 
@@ -23,17 +24,40 @@ struct KeyConsumer {
 struct InputFacts {
   Signs signs;
   u64 keys = 0;
-  /// The type of the inputs if they are binary and agree, and otherwise int64 or, if need be,
-  /// uint64.
-  BinaryType type;
+  /// The type of the inputs, if they are binary and agree or are addresses.
+  std::optional<BinaryType> given_type;
 };
 
-/// Throws for the first bad line, by its place in the input and whatever the number of threads.
+/// Reads one source after another, as one input. Throws for the first bad line, by its place in the
+/// input and whatever the number of threads.
+class IntegerReader {
+ public:
+  IntegerReader(const TextRules& rules, ReadProgress progress) : reading_{rules, progress} {}
+
+  void read(FormattedSource& file, const KeyConsumer& consume);
+  /// For a Roaring file, whose members need no sorting.
+  SetImage read_set(FormattedSource& file);
+  /// Lets the sources that follow have another type than those so far.
+  void forget_signs() { reading_.signs = {}; }
+
+  [[nodiscard]] InputFacts facts() const;
+
+ private:
+  void read_text(Source& source, const KeyConsumer& consume);
+  void read_binary(Source& source, BinaryType type, std::optional<u64> promised,
+                   const KeyConsumer& consume);
+  void read_members(FormattedSource& file, const KeyConsumer& consume);
+  void start_binary(const Source& source, BinaryType type);
+  void check_binary(const Source& source, u64 all_bits, Signs signs);
+
+  TextReading reading_;
+  u64 keys_ = 0;
+  std::vector<std::optional<BinaryType>> types_;  ///< absent for text
+};
+
+/// The input's key type is numeric, or absent.
 InputFacts read_integers(const Input& input, TextPath path, const Execution& execution,
                          const KeyConsumer& consume);
-
-/// For a .npy file that is open already.
-void read_npy(Source& source, const Execution& execution, const KeyConsumer& consume);
 
 /// Roughly how many keys the input holds, if it is made of files that can be read again.
 std::optional<u64> estimate_keys(const Input& input);

@@ -1,5 +1,5 @@
-// What a line of integer text means. This plain code is the definition: the vectorised parser and
-// printer must agree with it, and it takes over wherever they give up.
+// What a line of text means as a number. This plain code is the definition: the vectorised parser
+// and printer must agree with it, and it takes over wherever they give up.
 #pragma once
 
 #include <optional>
@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "bitsieve/files.hpp"
 #include "kernels/core/portable.hpp"
 
 namespace bitsieve::io {
@@ -24,12 +25,27 @@ struct Signs {
   friend bool operator==(const Signs&, const Signs&) = default;
 };
 
-inline constexpr std::string_view sign_conflict =
-    "no 64-bit type holds both negative values and values above 9223372036854775807, and the "
-    "input has both";
+inline constexpr std::string_view no_common_type =
+    "no 64-bit type holds both negative values and values above 9223372036854775807";
 
-/// Whether "0123" and "+123" are known to mean 123.
-enum class Prefixes { ambiguous, allowed };
+/// How the keys that are numbers are written.
+enum class Notation {
+  bare_integer,  ///< "0123" and "+123" are ambiguous
+  integer,
+  phone,
+  ipv4,
+};
+
+/// Whether keys of this type are numbers, and so can go in a bitmap.
+constexpr bool is_numeric(KeyType type) {
+  return type != KeyType::text && type != KeyType::email;
+}
+
+constexpr Notation notation_of(std::optional<KeyType> type) {
+  if (type == KeyType::phone) return Notation::phone;
+  if (type == KeyType::ipv4) return Notation::ipv4;
+  return type ? Notation::integer : Notation::bare_integer;
+}
 
 struct ParsedLine {
   std::optional<u64> value{};  ///< in two's complement; absent for a blank or bad line
@@ -37,7 +53,7 @@ struct ParsedLine {
   std::string_view problem{};  ///< completes a sentence about a bad line
 };
 
-ParsedLine parse_line(std::string_view line, Prefixes prefixes);
+ParsedLine parse_line(std::string_view line, Notation notation);
 
 /// The line without the spaces, byte order mark, quotes or empty cells around its content.
 std::string_view strip(std::string_view line);
@@ -53,9 +69,10 @@ struct ParsedText {
 };
 
 /// Writes the values of whole lines to `keys`. Returns nothing if a line is bad.
-std::optional<ParsedText> parse_plainly(std::string_view text, Prefixes prefixes, u64* keys);
+std::optional<ParsedText> parse_plainly(std::string_view text, Notation notation, u64* keys);
 
 /// One value a line or, with counts, "VALUE<TAB>COUNT".
-std::string print_plainly(std::span<const u64> keys, std::span<const u64> counts, bool is_signed);
+std::string print_plainly(std::span<const u64> keys, std::span<const u64> counts, bool is_signed,
+                          Notation notation = Notation::integer);
 
 }  // namespace bitsieve::io

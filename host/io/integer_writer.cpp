@@ -1,43 +1,47 @@
 #include "host/io/integer_writer.hpp"
 
+#include <fmt/format.h>
+
 #include "host/io/npy.hpp"
+#include "host/io/roaring.hpp"
 #include "host/io/simd/print_integers.hpp"
 
 namespace bitsieve::io {
 
-Format output_format(const Output& output) {
-  return output.format.value_or(output.path.ends_with(".npy") ? Format::npy : Format::text);
-}
-
 IntegerWriter::IntegerWriter(OutputFile& file, Format format, const ResultShape& shape,
                              TextPath path)
-    : file_(file), shape_(shape), path_(path), type_(raw_type(format)) {
+    : file_(file), format_(format), shape_(shape), path_(path), type_(raw_type(format)) {
+  if (is_roaring(format)) set_.emplace();
   if (format != Format::npy) return;
-  type_ = shape.npy_type;
+  type_ = shape.npy_type.value_or(BinaryType{8, !shape.signs.above_int64});
   header_pending_ = !shape.size;
-  if (header_pending_ && !file.is_staged()) {
+  if (header_pending_ && !file.can_rewrite()) {
     held_back_.emplace();
   } else {
-    file.write(format_npy_header({shape.npy_type, shape.size.value_or(0)}));
+    file.write(format_npy_header({*type_, shape.size.value_or(0)}));
   }
 }
 
 std::string_view IntegerWriter::encode(const Batch& batch, Buffer<char>& scratch) const {
+  if (set_) return {};
   if (!type_) return print(batch, scratch);
   const std::span<char> bytes = scratch.take(batch.keys.size() * type_->bytes);
-  io::encode(batch.keys, shape_.is_signed, *type_, bytes.data());
+  io::encode(batch.keys, shape_.signs.negative, *type_, bytes.data());
   return {bytes.data(), bytes.size()};
 }
 
 std::string_view IntegerWriter::print(const Batch& batch, Buffer<char>& scratch) const {
-  if (path_ == TextPath::plain) {
-    const std::string text = print_plainly(batch.keys, batch.counts, shape_.is_signed);
+  if (path_ == TextPath::plain || shape_.notation == Notation::phone ||
+      shape_.notation == Notation::ipv4) {
+    const std::string text =
+        print_plainly(batch.keys, batch.counts, shape_.signs.negative, shape_.notation);
     char* copy = scratch.take(text.size()).data();
     return {copy, text.copy(copy, text.size())};
   }
-  const std::string_view text = print_quickly(batch.keys, batch.counts, shape_.is_signed, scratch);
+  const std::string_view text =
+      print_quickly(batch.keys, batch.counts, shape_.signs.negative, scratch);
   if (path_ == TextPath::compared &&
-      text != print_plainly(batch.keys, batch.counts, shape_.is_signed)) {
+      text != print_plainly(batch.keys, batch.counts, shape_.signs.negative)) {
     throw Error("verification failed: the two printers wrote the result differently");
   }
   return text;
@@ -45,16 +49,33 @@ std::string_view IntegerWriter::print(const Batch& batch, Buffer<char>& scratch)
 
 void IntegerWriter::write(const Batch& batch, std::string_view encoded) {
   written_ += batch.keys.size();
-  if (held_back_) {
+  if (set_) {
+    add_to_set(batch.keys);
+  } else if (held_back_) {
     held_back_->append(encoded);
   } else {
     file_.write(encoded);
   }
 }
 
+void IntegerWriter::add_to_set(std::span<const u64> keys) {
+  for (const u64 key : keys) {
+    const i64 slice = core::slice_number(key, shape_.signs.negative);
+    check_roaring_holds(format_, slice, static_cast<u16>(key));
+    if (last_member_ && key <= *last_member_) {
+      throw Error(fmt::format(
+          "a Roaring file holds each value once, ascending, and {} {}; sort -u gives such a result",
+          key, key == *last_member_ ? "repeats" : "is out of order"));
+    }
+    last_member_ = key;
+    set_->add(slice, static_cast<u16>(key));
+  }
+}
+
 void IntegerWriter::commit() {
+  if (set_) write_roaring(set_->finish().view(), format_, file_);
   if (header_pending_) {
-    const std::string header = format_npy_header({shape_.npy_type, written_});
+    const std::string header = format_npy_header({type_.value(), written_});
     if (held_back_) {
       file_.write(header);
       file_.write(*held_back_);

@@ -53,6 +53,13 @@ std::string_view KeySpellings::email(std::string_view text) {
   return {key, std::transform(text.begin(), text.end(), key, fold_ascii)};
 }
 
+std::string_view KeySpellings::undoubled(std::string_view text) {
+  char* const key = allocate(text.size());
+  char* end = key;
+  for (std::size_t i = 0; i < text.size(); i += text[i] == '"' ? 2 : 1) *end++ = text[i];
+  return {key, end};
+}
+
 std::string_view KeySpellings::integer(u64 pattern, bool negative) {
   char* key = allocate(sizeof(pattern) + 1);
   std::memcpy(key, &pattern, sizeof(pattern));
@@ -62,16 +69,24 @@ std::string_view KeySpellings::integer(u64 pattern, bool negative) {
 
 char* KeySpellings::allocate(std::size_t bytes) {
   constexpr std::size_t page_bytes = std::size_t{64} << 10;
-  for (; page_ < pages_.size() && pages_[page_].size() - used_ < bytes; ++page_) used_ = 0;
-  if (page_ == pages_.size()) pages_.emplace_back(std::max(bytes, page_bytes), '\0');
+  for (; page_ < pages_.size() && pages_[page_].size() - used_ < bytes + readable_slack; ++page_)
+    used_ = 0;
+  if (page_ == pages_.size())
+    pages_.emplace_back(std::max(bytes + readable_slack, page_bytes), '\0');
   used_ += bytes;
   return pages_[page_].data() + used_ - bytes;
 }
 
 core::Hash hash_integer_key(std::string_view key) {
-  u64 pattern = 0;
-  std::memcpy(&pattern, key.data(), sizeof(pattern));
-  return key.back() != 0 ? core::hash_of(static_cast<i64>(pattern)) : core::hash_of(pattern);
+  const SpelledInteger integer(key);
+  return integer.negative ? core::hash_of(static_cast<i64>(integer.pattern))
+                          : core::hash_of(integer.pattern);
+}
+
+std::string fold_case(std::string_view text) {
+  std::string folded = fold_unicode(text);
+  std::transform(folded.begin(), folded.end(), folded.begin(), fold_ascii);
+  return folded;
 }
 
 }  // namespace bitsieve::io

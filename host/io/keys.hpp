@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstring>
 #include <deque>
 #include <span>
 #include <string>
@@ -16,10 +17,15 @@ namespace bitsieve::io {
 /// Holds the keys that are spelled otherwise than their lines. They last until `clear`.
 class KeySpellings {
  public:
+  /// So many bytes after a key can be read.
+  static constexpr std::size_t readable_slack = 32;
+
   void clear();
 
   /// Trimmed and case-folded. A domain loses a leading "@", and any address a final ".".
   std::string_view email(std::string_view text);
+  /// A copy with each doubled quote made single.
+  std::string_view undoubled(std::string_view text);
   /// Nine bytes, so that -1 and 2^64 - 1 differ.
   std::string_view integer(u64 pattern, bool negative);
 
@@ -31,8 +37,19 @@ class KeySpellings {
   std::size_t used_ = 0;
 };
 
-/// The hash that the integer behind such a spelling has.
+/// The integer behind such a spelling.
+struct SpelledInteger {
+  explicit SpelledInteger(std::string_view key) : negative(key.back() != 0) {
+    std::memcpy(&pattern, key.data(), sizeof(pattern));
+  }
+  u64 pattern = 0;
+  bool negative;
+};
+
 core::Hash hash_integer_key(std::string_view key);
+
+/// Text that is not UTF-8 has only its ASCII letters folded.
+std::string fold_case(std::string_view text);
 
 inline bool is_domain(std::string_view email_key) {
   return email_key.find('@') == std::string_view::npos;

@@ -19,13 +19,14 @@ bool LineReader::read(Chunk& chunk) {
   chunk.text = {text, text};
   chunk.overlong = false;
   if (stopped_) return false;
-  if (!source_.wait_briefly()) return true;
 
   // The start of a line waits in `unfinished_`, and is copied just once, when its end has come.
   char* const fresh = text + unfinished_.size();
-  const std::size_t count = source_.read_some({fresh, text + capacity});
+  const std::optional<std::size_t> arrived = source_.read_briefly({fresh, text + capacity});
+  if (!arrived) return true;
+  const std::size_t count = *arrived;
   if (ends_with_returns_) std::replace(fresh, fresh + count, '\r', '\n');
-  const std::size_t last = std::string_view(fresh, count).rfind('\n');
+  const std::size_t last = last_end({fresh, count});
   std::size_t size = unfinished_.size() + count;
   stopped_ = count == 0;
   if (last == std::string_view::npos && !stopped_ && size <= max_line_bytes + 1) {
@@ -42,17 +43,32 @@ bool LineReader::read(Chunk& chunk) {
 
   const std::string_view bytes(text, size);
   if (size > max_line_bytes) {
-    const std::string_view first_line = bytes.substr(0, bytes.find('\n'));
+    const std::string_view first_line =
+        bytes.substr(0, std::min(bytes.find('\n'), bytes.find(list_separator_)));
     chunk.overlong = first_line.size() - (first_line.ends_with('\r') ? 1 : 0) > max_line_bytes;
   }
   stopped_ = stopped_ || chunk.overlong;
-  if (!stopped_) size = bytes.rfind('\n') + 1;
+  if (!stopped_) size = last_end(bytes) + 1;
   unfinished_ = bytes.substr(size);
-  if (size > 0 && text[size - 1] != '\n') text[size++] = '\n';
-  std::fill_n(text - chunk_padding, chunk_padding, '\n');
-  std::fill_n(text + size, chunk_padding, '\n');
+  if (stopped_ && size > 0 && text[size - 1] != '\n') text[size++] = '\n';
+  pad(text, size);
   chunk.text = {text, size};
   return true;
+}
+
+void LineReader::put_back(Chunk& chunk, std::size_t size) {
+  unfinished_.insert(0, chunk.text.substr(size));
+  chunk.text = chunk.text.substr(0, size);
+}
+
+std::size_t LineReader::last_end(std::string_view text) const {
+  const std::array ends{'\n', list_separator_};
+  return text.find_last_of({ends.data(), ends.size()});
+}
+
+void pad(char* text, std::size_t size) {
+  std::fill_n(text - chunk_padding, chunk_padding, '\n');
+  std::fill_n(text + size, chunk_padding, '\n');
 }
 
 std::string describe_overlong(const Chunk& chunk) {

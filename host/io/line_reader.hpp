@@ -24,14 +24,23 @@ struct Chunk {
 
 class LineReader {
  public:
-  explicit LineReader(Source& source) : source_(source) {}
+  /// A chunk may also end with `list_separator`, so that a list can be one line of any length.
+  explicit LineReader(Source& source, char list_separator = '\n')
+      : source_(source), list_separator_(list_separator) {}
 
   /// Returns the lines that have arrived as soon as there are any, and false at the end. It never
   /// waits long, and gives an empty chunk instead. In a file with no "\n" at all, "\r" ends a line.
   bool read(Chunk& chunk);
+  /// Moves the last chunk's text from `size` on to the front of the next chunk.
+  void put_back(Chunk& chunk, std::size_t size);
+  /// Whether the last chunk was the final one.
+  [[nodiscard]] bool has_ended() const { return stopped_; }
 
  private:
+  [[nodiscard]] std::size_t last_end(std::string_view text) const;
+
   Source& source_;
+  char list_separator_;
   std::string unfinished_;
   bool stopped_ = false;
   bool has_newlines_ = false;
@@ -40,6 +49,9 @@ class LineReader {
 
 /// The message about an overlong chunk.
 std::string describe_overlong(const Chunk& chunk);
+
+/// Puts the chunk's padding around text that has room for it.
+void pad(char* text, std::size_t size);
 
 /// Removes the first line from `text` and returns it. A line ends with "\n", "\r\n" or "\r".
 std::string_view take_line(std::string_view& text);

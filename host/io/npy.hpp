@@ -5,11 +5,10 @@
 #include <string_view>
 
 #include "host/io/binary.hpp"
+#include "host/io/magic.hpp"
 #include "host/io/source.hpp"
 
 namespace bitsieve::io {
-
-inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
 /// An array of any shape counts as the list of its elements, in the order that they are stored.
 struct NpyHeader {

@@ -8,6 +8,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <random>
@@ -131,9 +132,23 @@ File create_scratch_file(const fs::path& folder) {
 OutputFile::OutputFile(const std::string& path, Durability durability)
     : target_(find_regular_target(path)),
       durability_(durability),
-      file_(target_ ? open_staging(*target_, path, durability) : open_stream(path)) {}
+      file_(target_ ? open_staging(*target_, path, durability) : open_stream(path)) {
+  const Encoding* compression = compression_of(path);
+  if (target_ && compression != nullptr) encoder_ = compression->make_encoder();
+}
+
+void OutputFile::encode(std::string_view bytes, bool last) {
+  std::array<char, std::size_t{64} << 10> buffer;
+  while (last ? !encoder_->is_whole() : !bytes.empty()) {
+    std::span<char> room = buffer;
+    if (const auto problem = encoder_->convert(bytes, room, last); !problem.empty())
+      throw Error(fmt::format("cannot compress {}: {}", file_.name(), problem));
+    file_.write({buffer.data(), room.data()});
+  }
+}
 
 void OutputFile::commit() {
+  if (encoder_) encode("", true);
   if (target_ && !replace_target()) {
     if (durability_ == Durability::atomic) throw_errno("replace", file_.name());
     overwrite_target();

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "bitsieve/files.hpp"
+#include "host/io/codec.hpp"
 #include "host/io/file.hpp"
 
 namespace bitsieve::io {
@@ -32,29 +33,33 @@ File create_scratch_file(const std::filesystem::path& folder);
 
 /// Pipes and devices are written as the result comes. For a regular file the result grows in a
 /// file that has no name, and so vanishes however the process ends, until `commit` puts it in
-/// place. Symbolic links, hard links, owner, mode and extended attributes are kept.
+/// place. Symbolic links, hard links, owner, mode and extended attributes are kept, and the name's
+/// ending may ask for compression.
 class OutputFile {
  public:
   /// "-" is standard output. Fails now if the result could not be put in place later.
   explicit OutputFile(const std::string& path, Durability durability = Durability::eventual);
 
-  void write(std::string_view bytes) { file_.write(bytes); }
+  void write(std::string_view bytes) { encoder_ ? encode(bytes, false) : file_.write(bytes); }
 
   [[nodiscard]] const File& file() const { return file_; }
   /// Whether nobody sees the result before `commit`.
   [[nodiscard]] bool is_staged() const { return target_.has_value(); }
-  /// Overwrites the first bytes of a staged file. Only `commit` may follow.
+  [[nodiscard]] bool can_rewrite() const { return is_staged() && !encoder_; }
+  /// Overwrites the first bytes. Only `commit` may follow.
   void rewrite_start(std::string_view bytes) { file_.write_at(0, bytes); }
 
   void commit();
 
  private:
+  void encode(std::string_view bytes, bool last);
   bool replace_target();
   void overwrite_target();
 
   std::optional<std::filesystem::path> target_;  ///< the regular file, links resolved
   Durability durability_;
   File file_;
+  std::unique_ptr<Codec> encoder_;
 };
 
 }  // namespace bitsieve::io

@@ -1,15 +1,25 @@
 #include "host/io/source.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <filesystem>
+#include <utility>
+
+#include "bitsieve/types.hpp"
+#include "host/io/magic.hpp"
 
 namespace bitsieve::io {
 namespace {
+
+/// Smaller reads are served from bytes that were read ahead.
+constexpr std::size_t look_ahead_bytes = std::size_t{16} << 10;
+constexpr std::size_t layer_bytes = std::size_t{128} << 10;
 
 struct stat input_status(const std::string& path) {
   struct stat status {};
@@ -21,37 +31,47 @@ struct stat input_status(const std::string& path) {
 
 }  // namespace
 
-Source::Source(const std::string& path)
+Source::Source(const std::string& path, Sniffing sniffing)
     : file_(path == "-" ? File::inherit(STDIN_FILENO, "standard input")
-                        : File::open(path, O_RDONLY)) {
+                        : File::open(path, O_RDONLY)),
+      sniffing_(sniffing) {
+  if (const struct stat status = file_.status(); S_ISREG(status.st_mode))
+    stored_size_ = status.st_size;
   posix_fadvise(file_.descriptor(), 0, 0, POSIX_FADV_SEQUENTIAL);
 }
 
-std::size_t Source::read_some(std::span<char> buffer) {
-  if (peeked_.empty()) return read_file(buffer);
-  const std::size_t count = peeked_.copy(buffer.data(), buffer.size());
-  peeked_.erase(0, count);
+std::optional<std::size_t> Source::read_briefly(std::span<char> buffer) {
+  if (!unwrap()) return std::nullopt;
+  if (ahead().empty()) {
+    if (buffer.size() >= look_ahead_bytes) return pull(layers_.size(), buffer);
+    if (!look_ahead()) return std::nullopt;
+  }
+  const std::size_t count = ahead().copy(buffer.data(), buffer.size());
+  used_ += count;
   return count;
 }
 
 std::size_t Source::read(std::span<char> buffer) {
   std::size_t filled = 0;
   while (filled < buffer.size()) {
-    const std::size_t count = read_some(buffer.subspan(filled));
+    const std::optional<std::size_t> count = read_briefly(buffer.subspan(filled));
     if (count == 0) break;
-    filled += count;
+    filled += count.value_or(0);
   }
   return filled;
 }
 
 bool Source::starts_with(std::string_view magic) {
-  while (peeked_.size() < magic.size() && magic.starts_with(peeked_) && peek_more()) continue;
-  return peeked_.starts_with(magic);
+  for (std::size_t size = 1; size <= magic.size(); ++size) {
+    if (peek(size) != magic.substr(0, size)) return false;
+  }
+  return true;
 }
 
 std::string_view Source::peek(std::size_t count) {
-  while (peeked_.size() < count && peek_more()) continue;
-  return std::string_view(peeked_).substr(0, count);
+  while (!unwrap()) continue;
+  while (ahead().size() < count && !ended_) look_ahead();
+  return ahead().substr(0, count);
 }
 
 bool Source::ends_with(std::string_view magic) {
@@ -63,28 +83,82 @@ bool Source::ends_with(std::string_view magic) {
          end == magic;
 }
 
-bool Source::wait_briefly() const {
-  return !peeked_.empty() || ended_ || file_.poll(POLLIN, brief_wait) != 0;
+std::optional<u64> Source::size() {
+  if (stored_size_) unwrap();
+  return layers_.empty() ? stored_size_ : std::nullopt;
 }
 
-std::optional<u64> Source::size() const {
-  const struct stat status = file_.status();
-  return S_ISREG(status.st_mode) ? std::optional<u64>(status.st_size) : std::nullopt;
+bool Source::unwrap() {
+  if (unknown_ == Unknown::compression) {
+    const auto sniffed = sniffing_ == Sniffing::on ? compressions() : std::span<const Encoding>();
+    if (!add_layer_for(sniffed, compression_of(name()))) return false;
+    unknown_ = sniffing_ == Sniffing::on ? Unknown::wide_encoding : Unknown::nothing;
+  }
+  if (unknown_ == Unknown::wide_encoding && !add_layer_for(wide_encodings(), nullptr)) return false;
+  unknown_ = Unknown::nothing;
+  return true;
 }
 
-bool Source::peek_more() {
-  std::array<char, 4096> buffer;
-  const std::size_t count = read_file(buffer);
-  peeked_.append(buffer.data(), count);
-  return count > 0;
+/// Without its magic number, a file that is named as compressed is damaged, and must not pass for
+/// text. A filter has checksums of its own.
+bool Source::add_layer_for(std::span<const Encoding> encodings, const Encoding* named) {
+  const auto may_match = [&](const Encoding& encoding) {
+    return ahead().size() < encoding.magic.size() && encoding.magic.starts_with(ahead());
+  };
+  while (!ended_ && std::any_of(encodings.begin(), encodings.end(), may_match)) {
+    if (!look_ahead()) return false;
+  }
+  const auto match =
+      std::find_if(encodings.begin(), encodings.end(),
+                   [&](const Encoding& encoding) { return ahead().starts_with(encoding.magic); });
+  const Encoding* encoding = match != encodings.end() ? &*match : named;
+  if (encoding == nullptr || ahead().starts_with(filter_magic)) return true;
+
+  Layer& layer = layers_.emplace_back(
+      Layer{encoding->name, encoding->make_decoder(), Buffer<char>(layer_bytes), {}});
+  layer.undecoded = {layer.storage.data(), ahead().copy(layer.storage.data(), layer_bytes)};
+  peeked_.clear();
+  ended_ = false;
+  return true;
 }
 
-// A terminal reports its end only once, and would wait for more if asked again.
-std::size_t Source::read_file(std::span<char> buffer) {
-  const std::size_t count = ended_ ? 0 : file_.read_some(buffer);
+bool Source::look_ahead() {
+  std::array<char, look_ahead_bytes> buffer;
+  const std::optional<std::size_t> count = pull(layers_.size(), buffer);
+  peeked_.erase(0, std::exchange(used_, 0)).append(buffer.data(), count.value_or(0));
   ended_ = count == 0;
-  bytes_read_ += count;
-  return count;
+  return count.has_value();
+}
+
+std::optional<std::size_t> Source::pull(std::size_t depth, std::span<char> buffer) {
+  if (depth == 0) {
+    if (file_ended_) return 0;  // a terminal would wait for more if it were asked again
+    if (!stored_size_ && file_.poll(POLLIN, brief_wait) == 0) return std::nullopt;
+    const std::size_t count = file_.read_some(buffer);
+    file_ended_ = count == 0;
+    bytes_read_ += count;
+    return count;
+  }
+  Layer& layer = layers_[depth - 1];
+  const auto refuse = [&](std::string_view reason) {
+    throw Error(fmt::format("{} cannot be read as {}: {}", name(), layer.name, reason));
+  };
+  while (true) {
+    const std::size_t before = layer.undecoded.size();
+    std::span<char> room = buffer;
+    if (const auto problem = layer.decoder->convert(layer.undecoded, room, false); !problem.empty())
+      refuse(problem);
+    if (room.size() < buffer.size()) return buffer.size() - room.size();
+    const std::size_t kept = layer.undecoded.size();
+    if (kept > 0 && kept < before) continue;
+
+    char* const storage = layer.storage.data();
+    std::memmove(storage, layer.undecoded.data(), kept);
+    const std::optional<std::size_t> count = pull(depth - 1, {storage + kept, layer_bytes - kept});
+    layer.undecoded = {storage, kept + count.value_or(0)};
+    if (count == 0 && (kept > 0 || !layer.decoder->is_whole())) refuse("it is cut short");
+    if (count.value_or(0) == 0) return count;
+  }
 }
 
 std::vector<std::string> input_paths(const Input& input) {

@@ -7,40 +7,66 @@
 #include <vector>
 
 #include "bitsieve/files.hpp"
+#include "host/io/codec.hpp"
 #include "host/io/file.hpp"
+#include "kernels/support/buffer.hpp"
 
 namespace bitsieve::io {
 
+/// Whether an input's first bytes may tell how it is encoded. Raw integers can start with any.
+enum class Sniffing { on, off };
+
+/// Undoes compression, and turns UTF-16 into UTF-8.
 class Source {
  public:
   /// "-" is standard input.
-  explicit Source(const std::string& path);
+  explicit Source(const std::string& path, Sniffing sniffing = Sniffing::on);
 
-  /// Waits only for the first byte. Returns 0 at the end.
-  std::size_t read_some(std::span<char> buffer);
+  /// Returns 0 at the end, and nothing if no byte has come after a brief wait.
+  std::optional<std::size_t> read_briefly(std::span<char> buffer);
   /// Falls short of filling the buffer only at the end.
   std::size_t read(std::span<char> buffer);
-  /// Looks at the first bytes without using them up, and waits for no more than it needs.
+  /// Looks at the next bytes without using them up, and waits for no more than it needs.
   bool starts_with(std::string_view magic);
-  /// The first bytes, fewer only if there are no more. They are not used up.
+  /// The next bytes, fewer only if there are no more. They are not used up.
   std::string_view peek(std::size_t count);
-  /// False for a pipe, whose end cannot be seen in advance.
+  /// False where the end cannot be seen in advance.
   bool ends_with(std::string_view magic);
-  /// Whether a read would return at once, after a brief wait for that.
-  [[nodiscard]] bool wait_briefly() const;
 
-  /// Known for a regular file.
-  [[nodiscard]] std::optional<u64> size() const;
+  /// Known for a regular file that is not encoded.
+  std::optional<u64> size();
+  [[nodiscard]] std::optional<u64> stored_size() const { return stored_size_; }
   [[nodiscard]] const std::string& name() const { return file_.name(); }
+  /// Of the bytes as they are stored.
   [[nodiscard]] u64 bytes_read() const { return bytes_read_; }
 
  private:
-  std::size_t read_file(std::span<char> buffer);
-  bool peek_more();
+  struct Layer {
+    std::string_view name;
+    std::unique_ptr<Codec> decoder;
+    Buffer<char> storage;
+    std::string_view undecoded;
+  };
+  enum class Unknown { compression, wide_encoding, nothing };
+
+  // These return false, or nothing, if a brief wait was not enough.
+  bool unwrap();
+  bool add_layer_for(std::span<const Encoding> encodings, const Encoding* named);
+  bool look_ahead();
+  /// From the file through its first `depth` layers.
+  std::optional<std::size_t> pull(std::size_t depth, std::span<char> buffer);
+
+  [[nodiscard]] std::string_view ahead() const { return std::string_view(peeked_).substr(used_); }
 
   File file_;
+  std::optional<u64> stored_size_;
+  Sniffing sniffing_;
+  Unknown unknown_ = Unknown::compression;
+  std::vector<Layer> layers_;
   std::string peeked_;
+  std::size_t used_ = 0;  ///< of those peeked at
   u64 bytes_read_ = 0;
+  bool file_ended_ = false;
   bool ended_ = false;
 };
 

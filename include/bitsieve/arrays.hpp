@@ -1,7 +1,6 @@
 // Sorting and counting keys that are already in memory.
 #pragma once
 
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -10,10 +9,6 @@
 #include "bitsieve/types.hpp"
 
 namespace bitsieve {
-
-template <class T>
-concept IntegerKey = std::same_as<T, std::uint32_t> || std::same_as<T, std::int32_t> ||
-    std::same_as<T, std::uint64_t> || std::same_as<T, std::int64_t>;
 
 /// Writes the selected keys to the front of `out`, ascending, and returns how many there are.
 /// `out` is at least as long as `keys`, and is either the same memory or apart from it.

@@ -7,5 +7,6 @@
 #include "bitsieve/files.hpp"
 #include "bitsieve/generate.hpp"
 #include "bitsieve/lines.hpp"
+#include "bitsieve/set.hpp"
 #include "bitsieve/sort.hpp"
 #include "bitsieve/types.hpp"

@@ -1,5 +1,6 @@
 // Picking lines by their keys. Lines come out in their order, each ending in "\n", and as soon as
-// they have come in. Blank lines are no keys, and never come out.
+// they have come in. Blank lines are no keys, and never come out. A table's header comes out
+// once, and its rows with nothing in the key's column are no repeats and match nothing.
 #pragma once
 
 #include <atomic>
@@ -38,12 +39,15 @@ struct SeenFilter {
 Report dedup_files(const DedupJob& job, const SeenFilter& seen, const Execution& execution = {});
 
 struct MatchJob {
-  std::string list{};  ///< a plain list, a .npy file or a Bloom filter
+  std::string list{};  ///< a plain list, a table, a .npy or Roaring file, or a Bloom filter
   std::optional<std::string> except{};
   Input input{};
   Output output{};
   bool invert = false;
   bool count_only = false;  ///< write the number of lines instead of the lines
+  std::optional<Format> list_format{};
+  /// For both lists. By default, a list is a table only if its header names the input's column.
+  std::optional<Column> list_column{};
 };
 
 /// Writes the lines whose key is in `list` and not in `except`.

@@ -1,12 +1,17 @@
 // The vocabulary that every part of bitsieve shares.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
 #include <variant>
 
 namespace bitsieve {
+
+template <class T>
+concept IntegerKey = std::same_as<T, std::uint32_t> || std::same_as<T, std::int32_t> ||
+    std::same_as<T, std::uint64_t> || std::same_as<T, std::int64_t>;
 
 /// Which values a sort keeps.
 enum class Selection {
@@ -15,6 +20,13 @@ enum class Selection {
   once,      ///< the values that occur exactly once
   repeated,  ///< one copy of each value that occurs more than once
   counts,    ///< one copy of each value, with how often it occurs
+};
+
+enum class SetOperation {
+  set_and,    ///< the members of both sets
+  set_or,     ///< of either
+  set_xor,    ///< of exactly one
+  set_minus,  ///< of the first and not the second
 };
 
 /// Any int64 or uint64 value. bitsieve returns the signed form for negative values only.

@@ -62,6 +62,11 @@ struct BloomShape {
   friend bool operator==(const BloomShape&, const BloomShape&) = default;
 };
 
+struct BloomView {
+  BloomShape shape;
+  Sector* sectors;
+};
+
 /// Whether all of the probe's bits are set.
 BITSIEVE_HOST_DEVICE inline bool holds(const Sector& sector, u64 probe) {
   u32 missing = 0;

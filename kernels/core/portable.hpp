@@ -56,5 +56,14 @@ BITSIEVE_HOST_DEVICE constexpr u64 round_up(u64 value, u64 multiple) {
   return divide_up(value, multiple) * multiple;
 }
 
+/// Binary search: how many of the indices below `size` pass a test that holds for the first ones
+/// only.
+template <class Size, class Test>
+BITSIEVE_HOST_DEVICE Size count_while(Size size, const Test& passes) {
+  Size first = 0;
+  for (; size > 1; size -= size / 2) first += passes(first + size / 2) ? size / 2 : 0;
+  return first + (size > 0 && passes(first));
+}
+
 }  // namespace core
 }  // namespace bitsieve

@@ -5,6 +5,8 @@
 
 #include "kernels/cpu/array_select.hpp"
 #include "kernels/cpu/bloom_layer.hpp"
+#include "kernels/cpu/set.hpp"
+#include "kernels/cpu/set_build.hpp"
 #include "kernels/cpu/stream_tally.hpp"
 #include "kernels/support/pipeline.hpp"
 
@@ -25,6 +27,13 @@ class CpuBackend final : public Backend {
   }
   u64 select(const ArrayJob<u32>& job) override { return select_array(job, tuning_); }
   u64 select(const ArrayJob<u64>& job) override { return select_array(job, tuning_); }
+  std::unique_ptr<Set> make_set(Patterns keys) override {
+    return make_set(
+        std::visit([&](auto span) { return build_set(span, keys.is_signed, tuning_); }, keys.keys));
+  }
+  std::unique_ptr<Set> make_set(SetImage image) override {
+    return cpu::make_set(std::move(image), tuning_);
+  }
   std::unique_ptr<BloomLayer> make_bloom_layer(core::BloomShape shape,
                                                Buffer<core::Sector> sectors) override {
     return cpu::make_bloom_layer(shape, std::move(sectors), tuning_);

@@ -36,6 +36,14 @@ class Resolver {
  public:
   void load(const Piece& piece, Job& job);
 
+  /// The loaded keys' plane if they are a bitmap, and otherwise nothing.
+  [[nodiscard]] std::span<const u64> plane() const {
+    const auto* bitmap = std::get_if<Bitmap>(&loaded_);
+    return bitmap != nullptr ? bitmap->seen : std::span<const u64>();
+  }
+  /// The key that the plane's first bit stands for.
+  [[nodiscard]] u64 start() const { return start_; }
+
   /// Returns the size of the result. Selections that need no counts may follow one another.
   u64 select(Selection selection);
 

@@ -7,6 +7,8 @@
 
 #include "kernels/cpu/partition.hpp"
 #include "kernels/cpu/resolve_each.hpp"
+#include "kernels/cpu/set.hpp"
+#include "kernels/cpu/set_build.hpp"
 #include "kernels/cpu/split.hpp"
 #include "kernels/delivery.hpp"
 
@@ -82,6 +84,10 @@ class StreamTally final : public Tally {
     };
     resolve_each<Item>(close(is_signed), job_, in_parallel(count), in_order(sum));
     return summary;
+  }
+
+  std::unique_ptr<Set> to_set(bool is_signed) override {
+    return make_set(build_set<u64>(close(is_signed), is_signed, job_), job_.tuning);
   }
 
   [[nodiscard]] std::string plan() const override { return job_.census.describe(); }

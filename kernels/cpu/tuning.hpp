@@ -27,6 +27,19 @@ inline constexpr std::size_t bloom_step_probes = 128;
 /// A large batch is grouped into this many parts of the filter, so that a byte can number them.
 inline constexpr std::size_t bloom_parts = 256;
 
+/// A set's lookups go through each step this many at a time.
+inline constexpr std::size_t set_step_keys = 128;
+
+/// Up to this many slices, a set's directory stays in the cache without being prefetched.
+inline constexpr u64 cached_set_slices = u64{1} << 15;
+
+struct SetTuning {
+  /// An operation's operands are read, and its result made, in parts of about this size.
+  u64 part_bytes = u64{256} << 10;
+  /// A thread looks up or extracts about this many keys at a time.
+  u64 batch_keys = u64{1} << 15;
+};
+
 /// The sizes at which the plan changes. Tests shrink them to reach every plan with few keys.
 struct Tuning {
   core::MethodLimits limits{
@@ -59,6 +72,7 @@ struct Tuning {
   u64 cached_filter_bytes = u64{16} << 20;
   /// At most this many keys are grouped at a time, which takes a copy of them.
   std::size_t bloom_batch_keys = std::size_t{1} << 25;
+  SetTuning sets{};
 };
 
 }  // namespace bitsieve::cpu

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "kernels/cuda/filters.hpp"
+#include "kernels/cuda/set.hpp"
 #include "kernels/cuda/sorter.hpp"
 #include "kernels/cuda/transfer.hpp"
 #include "kernels/delivery.hpp"
@@ -16,7 +17,11 @@ template <class Key>
 class RoundTrip {
  public:
   RoundTrip(const Gpu& gpu, const Tuning& tuning, u64 expected_keys)
-      : lanes_(tuning), upload_(lanes_, gpu, expected_keys), sorter_(gpu, tuning, stream_.get()) {}
+      : gpu_(gpu),
+        tuning_(tuning),
+        lanes_(tuning),
+        upload_(lanes_, gpu, expected_keys),
+        sorter_(gpu, tuning, stream_.get()) {}
 
   void add(std::span<const Key> keys) { upload_.add(keys); }
 
@@ -46,9 +51,24 @@ class RoundTrip {
             to_integer(range.first + range.reach, is_signed)};
   }
 
+  std::unique_ptr<Set> to_set(bool is_signed) {
+    upload_.finish();
+    const u64 size = upload_.size();
+    DeviceBuffer<Key> distinct;
+    const u64 members =
+        size == 0 ? 0
+                  : sorter_.select({upload_.data(), size, is_signed}, upload_.range(is_signed),
+                                   Selection::distinct, distinct.take(size), nullptr);
+    return make_set(
+        SetAlgebra(gpu_, stream_.get()).pack<Key>({distinct.data(), members, is_signed}), gpu_,
+        tuning_);
+  }
+
   [[nodiscard]] std::string_view plan() const { return sorter_.plan(); }
 
  private:
+  Gpu gpu_;
+  Tuning tuning_;
   Lanes lanes_;
   Stream stream_;
   Upload<Key> upload_;
@@ -66,17 +86,13 @@ class CudaTally final : public Tally {
   }
 
   void write(const Query& query, Sink& sink) override {
-    trip_.select(
-        query, [&](u64 /*first*/, std::span<const u64> window, std::span<const u64> window_counts) {
-          deliver(window.size(), query, sink, [&](u64 first, auto keys, auto counts) {
-            std::copy_n(window.data() + first, keys.size(), keys.data());
-            if (!counts.empty())
-              std::copy_n(window_counts.data() + first, counts.size(), counts.data());
-          });
-        });
+    trip_.select(query, [&](u64 /*first*/, auto keys, auto counts) {
+      deliver({keys, counts}, query, sink);
+    });
   }
 
   Summary summarize(bool is_signed) override { return trip_.summarize(is_signed); }
+  std::unique_ptr<Set> to_set(bool is_signed) override { return trip_.to_set(is_signed); }
   [[nodiscard]] std::string plan() const override { return std::string(trip_.plan()); }
 
  private:
@@ -96,6 +112,18 @@ class CudaBackend final : public Backend {
   }
   u64 select(const ArrayJob<u32>& job) override { return select_array(job); }
   u64 select(const ArrayJob<u64>& job) override { return select_array(job); }
+  std::unique_ptr<Set> make_set(Patterns keys) override {
+    const auto build = [&]<class Key>(std::span<const Key> all) {
+      gpu_.make_current();
+      RoundTrip<Key> trip(gpu_, tuning_, all.size());
+      trip.add(all);
+      return trip.to_set(keys.is_signed);
+    };
+    return std::visit(build, keys.keys);
+  }
+  std::unique_ptr<Set> make_set(SetImage image) override {
+    return cuda::make_set(image, gpu_, tuning_);
+  }
   std::unique_ptr<BloomLayer> make_bloom_layer(core::BloomShape shape,
                                                Buffer<core::Sector> sectors) override {
     return cuda::make_bloom_layer(shape, std::move(sectors), gpu_, tuning_);

@@ -34,9 +34,8 @@ void Bloom::for_each_grouped(BloomView filter, const Key* keys, u64 size, const 
            count, slices, entries);
     const Pairs<Entry> sorted = library_.sort_pairs<Entry>(
         {slices, entries}, {slices + batch, entries + batch}, count, slice_bits);
-    launch(find_slice_starts,
-           {core::divide_up(filter.shape.slices + 1, stride_threads), stride_threads}, stream_,
-           sorted.keys, count, filter.shape.slices, starts);
+    launch(find_slice_starts, thread_grid(filter.shape.slices + 1), stream_, sorted.keys, count,
+           filter.shape.slices, starts);
     work(Groups<Entry>{sorted.values, starts}, first);
   }
 }
@@ -85,8 +84,7 @@ template void Bloom::contains(BloomView, const core::Hash*, u64, u8*);
 
 void hash_strings(const char* bytes, const u64* starts, u64 size, core::Hash* hashes,
                   cudaStream_t stream) {
-  launch(hash_each_string, {core::divide_up(size, stride_threads), stride_threads}, stream, bytes,
-         starts, size, hashes);
+  launch(hash_each_string, thread_grid(size), stream, bytes, starts, size, hashes);
 }
 
 }  // namespace bitsieve::cuda

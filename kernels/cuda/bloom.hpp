@@ -7,10 +7,7 @@
 
 namespace bitsieve::cuda {
 
-struct BloomView {
-  core::BloomShape shape;
-  core::Sector* sectors;
-};
+using core::BloomView;
 
 /// Works on one stream and never waits for it. `Key` is u64, i64 or core::Hash; answers are one
 /// byte a key, in the keys' order.

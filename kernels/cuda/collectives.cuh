@@ -51,16 +51,7 @@ class BlockScan {
 /// How many of the ascending items are below `limit`.
 template <class T, class Size>
 __device__ Size count_below(const T* items, Size size, u64 limit) {
-  Size low = 0;
-  while (low < size) {
-    const Size middle = low + (size - low) / 2;
-    if (items[middle] < limit) {
-      low = middle + 1;
-    } else {
-      size = middle;
-    }
-  }
-  return low;
+  return core::count_while(size, [&](Size i) { return items[i] < limit; });
 }
 
 /// CUDA's 64-bit atomics take a type that is not `uint64_t` on Linux.

@@ -34,6 +34,10 @@ void launch(void (*kernel)(Parameters...), Grid grid, cudaStream_t stream, Argum
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
 }
 
+inline Grid thread_grid(u64 threads) {
+  return {core::divide_up(threads, stride_threads), stride_threads};
+}
+
 /// Enough blocks to fill the GPU, for a kernel that strides over `size` items.
 inline Grid stride_grid(u64 size, const Gpu& gpu, std::size_t shared_bytes = 0) {
   const u64 resident = u64{gpu.multiprocessors} * stride_blocks_per_multiprocessor;

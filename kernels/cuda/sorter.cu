@@ -85,17 +85,15 @@ u64 Sorter<Key>::count_runs(const Key* sorted, u64 size, Key* out, u64* counts) 
   u64* starts = run_starts_.take(size);
   extract(planes, {}, Selection::distinct, OffsetFrom<u64>{0}, starts);
   const u64 runs = measured_size(planes);
-  launch(measure_runs<Key>, {core::divide_up(runs, stride_threads), stride_threads}, stream_,
-         sorted, size, starts, runs, out, counts);
+  launch(measure_runs<Key>, thread_grid(runs), stream_, sorted, size, starts, runs, out, counts);
   return runs;
 }
 
 template <class Key>
 void Sorter<Key>::measure(Planes planes, Surplus surplus, Selection selection) {
   const u64 entries = planes.words / tile_words + 1;
-  launch(measure_tiles, {core::divide_up(entries * warp_lanes, stride_threads), stride_threads},
-         stream_, planes, selection, surplus, tile_starts_.take(entries),
-         surplus_starts_.take(entries));
+  launch(measure_tiles, thread_grid(entries * warp_lanes), stream_, planes, selection, surplus,
+         tile_starts_.take(entries), surplus_starts_.take(entries));
   library_.exclusive_sum(tile_starts_.data(), entries);
 }
 

@@ -26,6 +26,9 @@ inline constexpr u32 tile_words = 256;
 /// These threads share a slice's sectors where the order of the keys matters. Each reads every key.
 inline constexpr u32 ordered_threads = 64;
 
+/// A set's slices go to blocks of one warp, of which a multiprocessor holds at most this many.
+inline constexpr u32 set_warps_per_multiprocessor = 32;
+
 /// The sizes at which the plan changes. Tests shrink them to reach every plan with few keys.
 struct Tuning {
   core::MethodLimits limits{

@@ -7,6 +7,7 @@
 
 #include "kernels/delivery.hpp"
 #include "kernels/reference/filters.hpp"
+#include "kernels/reference/set.hpp"
 
 namespace bitsieve::reference {
 namespace {
@@ -69,10 +70,7 @@ class ReferenceTally final : public Tally {
 
   void write(const Query& query, Sink& sink) override {
     const auto result = select_keys(std::move(keys_), query.selection, query.is_signed);
-    deliver(result.keys.size(), query, sink, [&](u64 first, auto keys, auto counts) {
-      for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = result.keys[first + i];
-      for (std::size_t i = 0; i < counts.size(); ++i) counts[i] = result.counts[first + i];
-    });
+    deliver({result.keys, result.counts}, query, sink);
   }
 
   Summary summarize(bool is_signed) override {
@@ -86,6 +84,10 @@ class ReferenceTally final : public Tally {
       summary.max = to_integer(key, is_signed);
     });
     return summary;
+  }
+
+  std::unique_ptr<Set> to_set(bool is_signed) override {
+    return make_set({std::span<const u64>(keys_), is_signed});
   }
 
   [[nodiscard]] std::string plan() const override { return "std::sort"; }
@@ -103,6 +105,10 @@ class ReferenceBackend final : public Backend {
   }
   u64 select(const ArrayJob<u32>& job) override { return select_array(job); }
   u64 select(const ArrayJob<u64>& job) override { return select_array(job); }
+  std::unique_ptr<Set> make_set(Patterns keys) override { return reference::make_set(keys); }
+  std::unique_ptr<Set> make_set(SetImage image) override {
+    return reference::make_set(image.view());
+  }
   std::unique_ptr<BloomLayer> make_bloom_layer(core::BloomShape shape,
                                                Buffer<core::Sector> sectors) override {
     return reference::make_bloom_layer(shape, std::move(sectors));

@@ -10,11 +10,16 @@ namespace bitsieve {
 
 inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 
-/// Uninitialised memory aligned to a cache line, and on huge pages when large. Release with `free`.
-void* allocate_bulk(std::size_t bytes);
+enum class Alignment {
+  cache_line,
+  none_if_small,  ///< which is several times quicker to allocate
+};
+
+/// Uninitialised memory, on huge pages when large. Release with `free`.
+void* allocate_bulk(std::size_t bytes, Alignment alignment);
 
 /// Reusable scratch memory. Unlike std::vector it never clears what is about to be overwritten.
-template <class T>
+template <class T, Alignment Aligned = Alignment::cache_line>
 class Buffer {
   static_assert(std::is_trivially_copyable_v<T>);
 
@@ -29,7 +34,7 @@ class Buffer {
       const std::size_t capacity = capacity_ == 0 ? size : size + size / 8;
       data_.reset();
       capacity_ = 0;
-      data_.reset(static_cast<T*>(allocate_bulk(capacity * sizeof(T))));
+      data_.reset(static_cast<T*>(allocate_bulk(capacity * sizeof(T), Aligned)));
       capacity_ = capacity;
     }
     return {data_.get(), size};

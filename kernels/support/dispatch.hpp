@@ -3,11 +3,20 @@
 
 #include <tuple>
 
-/// Defines `name()`, which returns a table of the best functions that this CPU can run. Each
+/// Defines `best<Table>()`, which returns a table of the best functions that this CPU can run. Each
 /// instruction set's namespace provides `tables()`, a pointer to a tuple of such tables.
-#define BITSIEVE_DISPATCH_TABLES(name)                       \
+#define BITSIEVE_DISPATCH_TABLES                             \
   HWY_EXPORT(tables);                                        \
   template <class Table>                                     \
-  static const Table& name() {                               \
+  static const Table& best() {                               \
     return std::get<Table>(*HWY_DYNAMIC_DISPATCH(tables)()); \
   }
+
+/// Defines `name<Key>()`, which returns the best `Table<Key>`, for 32 and 64-bit keys.
+#define BITSIEVE_KEYED_TABLE(Table, name) \
+  template <class Key>                    \
+  const Table<Key>& name() {              \
+    return best<Table<Key>>();            \
+  }                                       \
+  template const Table<u32>& name<u32>(); \
+  template const Table<u64>& name<u64>();

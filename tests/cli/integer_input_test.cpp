@@ -73,8 +73,9 @@ TEST_F(IntegerInput, BadLinesNameTheirCause) {
   EXPECT_TRUE(fails(sort("1.23457E+11\n"), {"digits were lost"}));
   EXPECT_TRUE(fails(sort("1.000\n"), {"decimal point"}));
   EXPECT_TRUE(fails(sort("9007199254740992.0\n"), {"rounded"}));
-  EXPECT_TRUE(fails(sort("\xff\xfei\0d\0\n\0"s), {"UTF-16"}));
-  EXPECT_TRUE(fails(run("echo 1 | gzip | bitsieve sort"), {"compressed"}));
+  EXPECT_TRUE(fails(sort("1\0002\0\n\0"s), {"UTF-16"}));
+  EXPECT_TRUE(fails(sort("10.0.0.1\n"), {"--type ipv4"}));
+  EXPECT_TRUE(fails(sort("555-0100\n"), {"--type phone"}));
   for (const char* line : {"1 2", "-", "--1", "1-", "- 1", "1-2", "0x1F", "# late comment"}) {
     EXPECT_TRUE(fails(sort("5\n"s + line + "\n"), {"ids.txt:2:", line}));
   }

@@ -54,11 +54,8 @@ TEST_F(Dedup, ComparesKeysAndPrintsLines) {
 }
 
 TEST_F(Dedup, RefusesWhatIsNotLines) {
-  EXPECT_TRUE(fails(run("echo a | gzip | bitsieve dedup"), {"gzip"}));
-  EXPECT_TRUE(fails(run("bitsieve dedup",
-                        "\xff\xfe"
-                        "a\0\n\0"s),
-                    {"UTF-16"}));
+  EXPECT_TRUE(fails(run("bitsieve dedup", "PK\x03\x04\x14\0\n"s), {"Excel"}));
+  EXPECT_TRUE(fails(run("seq 9 | bitsieve sort --to roaring | bitsieve dedup"), {"Roaring"}));
   EXPECT_TRUE(fails(run("bitsieve dedup /dev/zero"), {"/dev/zero:1:", "16 MiB"}));
 }
 

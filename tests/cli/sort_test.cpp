@@ -84,14 +84,11 @@ TEST_F(SortCommand, ShowsProgressOnlyOnATerminal) {
 
 TEST_F(SortCommand, GivesTheKnownCountsOfRealIdSets) {
   if (outside_data().empty()) GTEST_SKIP() << "needs BITSIEVE_TEST_DATA";
-  ASSERT_EQ(
-      run(fmt::format(
-          "for set in '{}'/idsets/wikileaks-noquotes/*; do tr , '\\n' <$set >${{set##*/}}; done",
-          outside_data())),
-      prints(""));
-  EXPECT_THAT(run("bitsieve count --json *.txt").out,
+  ASSERT_EQ(run(fmt::format("ln -s '{}'/idsets/wikileaks-noquotes/* .", outside_data())),
+            prints(""));
+  EXPECT_THAT(run("bitsieve count --json --sep , *.txt").out,
               HasSubstr(R"("total":275355,"distinct":242540,"once":211020)"));
-  EXPECT_EQ(run("bitsieve sort -u --verify *.txt | sha256sum | cut -c-16"),
+  EXPECT_EQ(run("bitsieve sort -u --verify --sep , *.txt | sha256sum | cut -c-16"),
             prints("2dd194c2b06223f4\n"));
 }
 

@@ -24,6 +24,10 @@ class Mistaken final : public Backend {
   u64 select(const ArrayJob<u64>& job) override {
     return right_->select(ArrayJob<u64>{instead_, job.out, job.counts, job.selection});
   }
+  std::unique_ptr<Set> make_set(Patterns /*keys*/) override {
+    return right_->make_set({std::span<const u64>(instead_)});
+  }
+  std::unique_ptr<Set> make_set(SetImage /*image*/) override { return make_set(Patterns{}); }
   std::unique_ptr<BloomLayer> make_bloom_layer(core::BloomShape shape,
                                                Buffer<core::Sector> sectors) override {
     auto layer = right_->make_bloom_layer(shape, std::move(sectors));
@@ -37,6 +41,7 @@ class Mistaken final : public Backend {
     void add(std::span<const u64> /*keys*/) override {}
     void write(const Query& query, Sink& sink) override { tally->write(query, sink); }
     Summary summarize(bool is_signed) override { return tally->summarize(is_signed); }
+    std::unique_ptr<Set> to_set(bool is_signed) override { return tally->to_set(is_signed); }
     [[nodiscard]] std::string plan() const override { return {}; }
     std::unique_ptr<Tally> tally;
   };
@@ -59,6 +64,15 @@ TEST(Verify, FailsOnAnyDifference) {
     }
     EXPECT_THAT([&] { fill_tally(*backend, keys, core::Depth::seen_again)->summarize(false); },
                 refuses);
+  }
+}
+
+TEST(Verify, FailsOnASetsWrongMember) {
+  const Keys keys{1, 2, 3};
+  for (const Keys& instead : {Keys{1, 2}, Keys{1, 2, 4}, Keys{65537, 65538, 65539}}) {
+    const auto backend = engine::make_verifying(std::make_unique<Mistaken>(instead));
+    EXPECT_THROW(backend->make_set({std::span<const u64>(keys)}), Error);
+    EXPECT_THROW(fill_tally(*backend, keys, core::Depth::seen)->to_set(false), Error);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "host/io/line_reader.hpp"
+#include "host/io/phone.hpp"
 #include "host/io/simd/parse_integers.hpp"
 #include "host/io/simd/print_integers.hpp"
 #include "tests/support/instruction_sets.hpp"
@@ -21,11 +22,11 @@ struct Parsed {
 };
 
 template <class Parser>
-Parsed parse_with(const Parser& parser, const std::string& text, Prefixes prefixes) {
+Parsed parse_with(const Parser& parser, const std::string& text, Notation notation) {
   const std::string padding(chunk_padding, '\n');
   const std::string padded = padding + text + padding;
   Parsed parsed{{}, std::vector<u64>(key_capacity(text.size()))};
-  parsed.text = parser({padded.data() + chunk_padding, text.size()}, prefixes, parsed.keys.data());
+  parsed.text = parser({padded.data() + chunk_padding, text.size()}, notation, parsed.keys.data());
   parsed.keys.resize(parsed.text ? parsed.text->keys : 0);
   return parsed;
 }
@@ -79,10 +80,22 @@ TEST_P(IntegerText, ParsesWhatProgramsWrite) {
                 end;
       }
       text += '\n';
-      const Parsed parsed = parse_with(parse_quickly, text, Prefixes::ambiguous);
+      const Parsed parsed = parse_with(parse_quickly, text, Notation::bare_integer);
       EXPECT_EQ(parsed.keys, keys);
-      EXPECT_EQ(parsed, parse_with(parse_plainly, text, Prefixes::ambiguous));
+      EXPECT_EQ(parsed, parse_with(parse_plainly, text, Notation::bare_integer));
     }
+  }
+}
+
+TEST_P(IntegerText, ReadsBackThePhoneNumbersAndAddressesThatItPrints) {
+  std::vector<u64> phones = numbers(shorter_phones.back() - 1);
+  for (std::size_t i = 0; i < phones.size(); i += 2) phones[i] += phone_plus;
+  for (const auto& [notation, keys] :
+       {std::pair{Notation::phone, phones}, {Notation::ipv4, numbers(~u32{0})}}) {
+    const std::string text = print_plainly(keys, {}, false, notation);
+    EXPECT_EQ(parse_with(parse_plainly, text, notation).keys, keys);
+    if (GetParam() == HWY_SCALAR) continue;
+    EXPECT_EQ(parse_with(parse_quickly, text, notation), parse_with(parse_plainly, text, notation));
   }
 }
 
@@ -100,21 +113,23 @@ TEST_P(IntegerText, AgreesWithThePlainParserOrGivesUp) {
                                         "+",
                                         ".",
                                         "123456789",
+                                        "1.2.3.4",
+                                        "255.0.",
                                         "18446744073709551615",
                                         "18446744073709551616",
                                         "9223372036854775808",
                                         "9223372036854775809",
                                         "99999999999999999999"};
   std::mt19937_64 random(1);
-  for (int trial = 0; trial < 6000; ++trial) {
+  for (int trial = 0; trial < 16000; ++trial) {
     // Blank lines move the pieces across the edge of a vector or of a window.
     std::string text(trial % 2 == 0 ? random() % 70 : 4060 + random() % 40, '\n');
     for (u64 count = random() % 6; count > 0; --count) text += pieces[random() % pieces.size()];
     text += '\n';
-    const auto prefixes = trial % 3 == 0 ? Prefixes::allowed : Prefixes::ambiguous;
-    const Parsed quick = parse_with(parse_quickly, text, prefixes);
+    const auto notation = static_cast<Notation>(trial / 2 % 4);
+    const Parsed quick = parse_with(parse_quickly, text, notation);
     if (!quick.text) continue;
-    ASSERT_EQ(quick, parse_with(parse_plainly, text, prefixes))
+    ASSERT_EQ(quick, parse_with(parse_plainly, text, notation))
         << quote(text.substr(text.find_first_not_of('\n')));
   }
 }

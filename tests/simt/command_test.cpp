@@ -18,6 +18,17 @@ TEST_F(EmulatedCommand, SortsAndCountsAsTheCpuDoes) {
               testing::HasSubstr("cuda (Emulated GPU"));
 }
 
+TEST_F(EmulatedCommand, CombinesSetsAsTheCpuDoes) {
+  ASSERT_EQ(run("bitsieve gen ints -n 2e4 --min -5e4 --max 2e5 -o a; seq 3 9 99999 | bitsieve sort "
+                "-o b.roaring"),
+            prints(""));
+  for (const std::string command :
+       {"set and a b.roaring", "set minus b.roaring a --to roaring", "match b.roaring a"}) {
+    EXPECT_EQ(run("bitsieve_emulated " + command + " --device cuda --verify"),
+              run("bitsieve " + command));
+  }
+}
+
 TEST_F(EmulatedCommand, WritesTheFiltersAndLinesThatTheCpuDoes) {
   folder.write("jobs", R"(
     bitsieve gen urls -n 9000 --duplicates 0.3 -o urls

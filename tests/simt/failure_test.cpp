@@ -33,19 +33,37 @@ TEST_F(EmulatedMachine, NamesWhyItCannotBeUsed) {
   }
 }
 
-TEST_F(EmulatedMachine, ReportsAFailureOfAnyCallAndLeaksNothing) {
-  const std::vector<u64> keys = random_keys(3000, 0, 60'000, 1);
-  const auto sort = [&] {
-    return run_tally(*cuda::make_backend(tiny_cuda_tuning()), keys, {Selection::counts});
-  };
+void fail_each_call(const std::function<void()>& work) {
   simt::reset();
-  ASSERT_EQ(sort(), expected_result(keys, {Selection::counts}));
+  work();
   const u64 calls = simt::fallible_calls();
   for (u64 call = 0; call < calls; ++call) {
     simt::reset({.failing_call = call});
-    EXPECT_THAT(sort, ThrowsMessage<Error>(HasSubstr("CUDA failed"))) << call;
+    EXPECT_THAT(work, ThrowsMessage<Error>(HasSubstr("CUDA failed"))) << call;
     EXPECT_EQ(simt::live_resources(), 0U) << call;
   }
+}
+
+TEST_F(EmulatedMachine, ReportsAFailureOfAnyCallAndLeaksNothing) {
+  const std::vector<u64> keys = random_keys(3000, 0, 60'000, 1);
+  fail_each_call([&] {
+    EXPECT_EQ(run_tally(*cuda::make_backend(tiny_cuda_tuning()), keys, {Selection::counts}),
+              expected_result(keys, {Selection::counts}));
+  });
+}
+
+TEST_F(EmulatedMachine, ReportsAFailureOfAnyCallOnASet) {
+  const std::vector<u32> keys{7, 3, 70'000, 5};
+  fail_each_call([&] {
+    const auto set = cuda::make_backend(tiny_cuda_tuning())->make_set({std::span(keys)});
+    std::vector<u32> members(4);
+    set->combine(SetOperation::set_or, *set)->copy_to(std::span(members));
+    std::vector<u8> found(4);
+    set->contains({std::span(keys)}, found);
+    EXPECT_THAT(members, testing::ElementsAre(3, 5, 7, 70'000));
+    EXPECT_THAT(found, testing::Each(1));
+    EXPECT_EQ(set->view().count, 2U);
+  });
 }
 
 /// The devices that get to run, when the engine is told to expect `expected_keys`.

@@ -86,6 +86,12 @@ Result drain(Tally& tally, const Query& query) {
   return collector.result;
 }
 
+Result drain(const Set& set) {
+  Collector collector;
+  set.write(collector);
+  return collector.result;
+}
+
 Result run_tally(Backend& backend, std::span<const u64> keys, const Query& query) {
   return drain(*fill_tally(backend, keys, core::depth_for(query.selection)), query);
 }

@@ -39,6 +39,7 @@ Result expected_result(std::span<const u64> keys, const Query& query);
 /// Adds the keys in uneven batches, from all of the arena's threads.
 std::unique_ptr<Tally> fill_tally(Backend& backend, std::span<const u64> keys, core::Depth depth);
 Result drain(Tally& tally, const Query& query);
+Result drain(const Set& set);
 Result run_tally(Backend& backend, std::span<const u64> keys, const Query& query);
 
 std::unique_ptr<BloomLayer> empty_layer(Backend& backend, core::BloomShape shape);

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstring>
 
+#include "host/io/phone.hpp"
 #include "kernels/core/range.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -19,7 +20,7 @@ namespace bitsieve::io::HWY_NAMESPACE {
 namespace {
 
 #if HWY_TARGET == HWY_SCALAR
-std::optional<ParsedText> parse(std::string_view /*text*/, Prefixes /*prefixes*/, u64* /*keys*/) {
+std::optional<ParsedText> parse(std::string_view /*text*/, Notation /*notation*/, u64* /*keys*/) {
   return std::nullopt;  // without vectors the plain parser is as good
 }
 #else
@@ -80,8 +81,9 @@ HWY_INLINE void scan_window(Window window, Scan& scan) {
   scan.leading_zero = !hn::AllFalse(d, leading_zero);
 }
 
-/// Whether the other bytes are all line ends, indents and minus signs. Counts each lone "\r".
-HWY_INLINE bool check_decorations(Window window, u64& line_ends) {
+/// Whether the other bytes are all line ends, indents and signs, or dots between digits where the
+/// `mark` is a dot. Counts each lone "\r".
+HWY_INLINE bool check_decorations(Window window, char mark, u64& line_ends) {
   const Bytes d;
   auto fine = hn::FirstN(d, hn::Lanes(d));
   for (std::size_t at = 0; at < window.words * 64; at += hn::Lanes(d)) {
@@ -89,9 +91,11 @@ HWY_INLINE bool check_decorations(Window window, u64& line_ends) {
     const auto bytes = hn::LoadU(d, window.text + at);
     const auto after = hn::LoadU(d, window.text + at + 1);
     const auto leads = hn::Or(is(before, ' '), hn::Or(is(before, '\n'), is(before, '\r')));
-    const auto prefix = hn::Or(is(bytes, ' '), hn::And(is(bytes, '-'), is_digit(after)));
+    const auto marks = hn::And(is(bytes, mark), is_digit(after));
+    const auto prefix = hn::Or(hn::And(leads, is(bytes, ' ')),
+                               hn::And(marks, mark == '.' ? is_digit(before) : leads));
     const auto line_end = hn::Or(is(bytes, '\n'), is(bytes, '\r'));
-    fine = hn::And(fine, hn::Or(hn::Or(is_digit(bytes), line_end), hn::And(leads, prefix)));
+    fine = hn::And(fine, hn::Or(hn::Or(is_digit(bytes), line_end), prefix));
     line_ends += hn::CountTrue(d, hn::AndNot(is(after, '\n'), is(bytes, '\r')));
   }
   return hn::AllTrue(d, fine);
@@ -186,7 +190,30 @@ HWY_INLINE bool apply_signs(const u8* text, std::span<const u16> edges, u64* key
   return too_low == 0;
 }
 
-std::optional<ParsedText> parse(std::string_view text, Prefixes prefixes, u64* keys) {
+HWY_INLINE void encode_phones(const u8* text, std::span<const u16> edges, u64* keys) {
+  for (std::size_t i = 0; i < edges.size() / 2; ++i)
+    keys[i] = phone_key(text[edges[2 * i] - 1] == '+', edges[2 * i + 1] - edges[2 * i], keys[i]);
+}
+
+/// Joins the numbers four at a time. Returns false unless just those are joined by dots, and fit.
+HWY_INLINE bool join_quads(const u8* text, std::span<const u16> edges, u64* keys) {
+  u64 wrong = 0;
+  for (std::size_t i = 0; i < edges.size() / 8; ++i) {
+    u64 address = 0;
+    for (std::size_t part = 0; part < 4; ++part) {
+      wrong |=
+          (keys[4 * i + part] >> 8) | ((text[edges[8 * i + 2 * part + 1]] == '.') != (part < 3));
+      address = address << 8 | keys[4 * i + part];
+    }
+    keys[i] = address;
+  }
+  return wrong == 0;
+}
+
+std::optional<ParsedText> parse(std::string_view text, Notation notation, u64* keys) {
+  const bool quads = notation == Notation::ipv4;
+  const char mark = quads ? '.' : notation == Notation::phone ? '+' : '-';
+  const std::size_t key_edges = quads ? 8 : 2;
   ParsedText parsed;
   Scan scan;
   std::array<u16, window_bytes + bit_positions_slack> positions;
@@ -195,24 +222,31 @@ std::optional<ParsedText> parse(std::string_view text, Prefixes prefixes, u64* k
     const Window window{reinterpret_cast<const u8*>(text.data()) + at,
                         std::min(window_words, core::divide_up(text.size() - at, 64))};
     scan_window(window, scan);
-    if (scan.leading_zero && prefixes == Prefixes::ambiguous) return std::nullopt;
-    if (!scan.bare && !check_decorations(window, scan.line_ends)) return std::nullopt;
+    if (scan.leading_zero && (quads || notation == Notation::bare_integer)) return std::nullopt;
+    if (!scan.bare && !check_decorations(window, mark, scan.line_ends)) return std::nullopt;
     parsed.lines += scan.line_ends;
 
-    // A run that the window cuts off starts the next window.
+    // A key that the window cuts off starts the next window.
     const std::size_t count = bit_positions({scan.edges.data(), window.words}, positions.data());
-    const std::size_t used = count % 2 == 0 ? window.words * 64 : positions[count - 1];
-    if (used == 0) return std::nullopt;
+    const std::span<const u16> edges(positions.data(), count - count % key_edges);
+    const std::size_t used = edges.size() == count ? window.words * 64 : positions[edges.size()];
+    const std::string_view cut_off(text.data() + at + used, window.words * 64 - used);
+    if (used == 0 || cut_off.find_first_of("\r\n") != std::string_view::npos) return std::nullopt;
     at += used;
 
-    const std::span<const u16> edges(positions.data(), count - count % 2);
     u64* found = keys + parsed.keys;
-    parsed.keys += count / 2;
+    parsed.keys += count / key_edges;
     const std::size_t longest = convert_runs(window.text, edges, found);
     if (longest > max_digits) return std::nullopt;
     if (longest > 16 && !add_top_digits(window.text, edges, found)) return std::nullopt;
-    const bool maybe_signed = !scan.bare || window.text[-1] == '-' || longest > 18;
-    if (maybe_signed && !apply_signs(window.text, edges, found, parsed.signs)) return std::nullopt;
+    if (quads) {
+      if (!join_quads(window.text, edges, found)) return std::nullopt;
+    } else if (notation == Notation::phone) {
+      if (longest > max_phone_digits) return std::nullopt;
+      encode_phones(window.text, edges, found);
+    } else if (!scan.bare || window.text[-1] == '-' || longest > 18) {
+      if (!apply_signs(window.text, edges, found, parsed.signs)) return std::nullopt;
+    }
   }
   parsed.lines -= at - text.size();  // the padding that the last window took in
   return parsed;
@@ -229,8 +263,8 @@ namespace bitsieve::io {
 
 HWY_EXPORT(parse);
 
-std::optional<ParsedText> parse_quickly(std::string_view text, Prefixes prefixes, u64* keys) {
-  return HWY_DYNAMIC_DISPATCH(parse)(text, prefixes, keys);
+std::optional<ParsedText> parse_quickly(std::string_view text, Notation notation, u64* keys) {
+  return HWY_DYNAMIC_DISPATCH(parse)(text, notation, keys);
 }
 
 }  // namespace bitsieve::io

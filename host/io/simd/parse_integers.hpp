@@ -13,7 +13,8 @@ constexpr std::size_t key_capacity(std::size_t bytes) {
 }
 
 /// As `parse_plainly`, for the text of a Chunk in the form that programs write: digits with an
-/// optional indent and minus, blank lines, and any line ends. Returns nothing for all else.
-std::optional<ParsedText> parse_quickly(std::string_view text, Prefixes prefixes, u64* keys);
+/// optional indent and sign, or dotted quads; blank lines, and any line ends. Returns nothing for
+/// all else.
+std::optional<ParsedText> parse_quickly(std::string_view text, Notation notation, u64* keys);
 
 }  // namespace bitsieve::io

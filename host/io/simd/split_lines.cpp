@@ -7,25 +7,11 @@
 #define HWY_TARGET_INCLUDE "host/io/simd/split_lines.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/support/bit_positions-inl.hpp"
+#include "host/io/simd/find_bytes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bitsieve::io::HWY_NAMESPACE {
 namespace {
-
-using namespace bitsieve::HWY_NAMESPACE;
-
-HWY_INLINE u64 find_newlines(const char* sixty_four_bytes) {
-  const hn::CappedTag<u8, 64> d;
-  u64 found = 0;
-  for (std::size_t at = 0; at < 64; at += hn::Lanes(d)) {
-    const auto bytes = hn::LoadU(d, reinterpret_cast<const u8*>(sixty_four_bytes) + at);
-    u64 bits = 0;
-    hn::StoreMaskBits(d, hn::Eq(bytes, hn::Set(d, '\n')), reinterpret_cast<u8*>(&bits));
-    found |= bits << at;
-  }
-  return found;
-}
 
 std::size_t split(std::string_view text, std::vector<std::string_view>& lines) {
   constexpr std::size_t window_words = 128;
@@ -37,7 +23,8 @@ std::size_t split(std::string_view text, std::vector<std::string_view>& lines) {
   for (std::size_t at = 0; at < text.size(); at += window_words * 64) {
     const std::size_t bytes = std::min(window_words * 64, text.size() - at);
     const std::size_t words = core::divide_up(bytes, 64);
-    for (std::size_t i = 0; i < words; ++i) newlines[i] = find_newlines(text.data() + at + 64 * i);
+    for (std::size_t i = 0; i < words; ++i)
+      newlines[i] = find_bytes(text.data() + at + 64 * i, '\n');
     newlines[words - 1] &= ~u64{0} >> (64 * words - bytes);  // not the padding
 
     const std::size_t count = bit_positions({newlines.data(), words}, positions.data());

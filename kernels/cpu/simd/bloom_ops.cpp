@@ -197,7 +197,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace bitsieve::cpu {
 
-BITSIEVE_DISPATCH_TABLES(best)
+BITSIEVE_DISPATCH_TABLES
 
 template <class Key>
 const BloomOps<Key>& bloom_ops() {

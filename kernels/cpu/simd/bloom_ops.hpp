@@ -7,10 +7,7 @@
 
 namespace bitsieve::cpu {
 
-struct BloomView {
-  core::BloomShape shape;
-  core::Sector* sectors;
-};
+using core::BloomView;
 
 template <class Key>
 struct BloomOps {

@@ -99,14 +99,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace bitsieve::cpu {
 
-BITSIEVE_DISPATCH_TABLES(best)
-
-template <class Key>
-const HotOps<Key>& hot_ops() {
-  return best<HotOps<Key>>();
-}
-template const HotOps<u32>& hot_ops();
-template const HotOps<u64>& hot_ops();
+BITSIEVE_DISPATCH_TABLES
+BITSIEVE_KEYED_TABLE(HotOps, hot_ops)
 
 }  // namespace bitsieve::cpu
 #endif

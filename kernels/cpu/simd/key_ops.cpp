@@ -121,14 +121,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace bitsieve::cpu {
 
-BITSIEVE_DISPATCH_TABLES(best)
-
-template <class Key>
-const KeyOps<Key>& key_ops() {
-  return best<KeyOps<Key>>();
-}
-template const KeyOps<u32>& key_ops();
-template const KeyOps<u64>& key_ops();
+BITSIEVE_DISPATCH_TABLES
+BITSIEVE_KEYED_TABLE(KeyOps, key_ops)
 
 }  // namespace bitsieve::cpu
 #endif

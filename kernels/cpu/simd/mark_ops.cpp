@@ -98,14 +98,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace bitsieve::cpu {
 
-BITSIEVE_DISPATCH_TABLES(best)
-
-template <class Key>
-const MarkOps<Key>& mark_ops() {
-  return best<MarkOps<Key>>();
-}
-template const MarkOps<u32>& mark_ops();
-template const MarkOps<u64>& mark_ops();
+BITSIEVE_DISPATCH_TABLES
+BITSIEVE_KEYED_TABLE(MarkOps, mark_ops)
 
 }  // namespace bitsieve::cpu
 #endif

@@ -155,7 +155,7 @@ void extract(std::span<const u64> plane, Key first, const u32* extras, Key* out)
 }
 
 const auto* tables() {
-  static constexpr std::tuple all{PlaneOps{count_bits, count_repeats}, &extract<u32>,
+  static constexpr std::tuple all{PlaneOps{count_bits, count_repeats}, &extract<u16>, &extract<u32>,
                                   &extract<u64>};
   return &all;
 }
@@ -167,7 +167,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace bitsieve::cpu {
 
-BITSIEVE_DISPATCH_TABLES(best)
+BITSIEVE_DISPATCH_TABLES
 
 const PlaneOps& plane_ops() {
   return best<PlaneOps>();
@@ -177,6 +177,7 @@ template <class Key>
 void extract(std::span<const u64> plane, Key first, const u32* extras, Key* out) {
   best<void (*)(std::span<const u64>, Key, const u32*, Key*)>()(plane, first, extras, out);
 }
+template void extract(std::span<const u64>, u16, const u32*, u16*);
 template void extract(std::span<const u64>, u32, const u32*, u32*);
 template void extract(std::span<const u64>, u64, const u32*, u64*);
 

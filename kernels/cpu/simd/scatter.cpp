@@ -58,7 +58,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace bitsieve::cpu {
 
-BITSIEVE_DISPATCH_TABLES(best)
+BITSIEVE_DISPATCH_TABLES
 
 template <class Key, class Stored>
 Scatter<Key, Stored>::Scatter(const Window<Key>& window, BlockPool& pool)

@@ -1,0 +1,189 @@
+// The public face of a backend's Set.
+#include <fmt/format.h>
+
+#include <limits>
+
+#include "bitsieve/set.hpp"
+#include "host/engine/run.hpp"
+#include "host/engine/set_files.hpp"
+
+namespace bitsieve {
+
+struct IntSet::Context {
+  Execution execution;
+  std::shared_ptr<Backend> backend;
+
+  static std::shared_ptr<const Context> make(const Execution& execution) {
+    return std::make_shared<const Context>(Context{execution, engine::make_backend(execution)});
+  }
+
+  /// Work on a few bytes stays on one thread, and is over before threads could be arranged.
+  template <class Work>
+  void run(u64 bytes, const Work& work) const {
+    constexpr u64 few_bytes = u64{128} << 10;
+    bytes <= few_bytes ? work() : engine::with_threads(execution.threads, work);
+  }
+
+  [[nodiscard]] std::unique_ptr<Set> make_set(Keys keys) const;
+};
+
+namespace {
+
+Patterns patterns_of(IntSet::Keys keys) {
+  const auto convert = []<class Key>(std::span<const Key> span) {
+    using Pattern = std::make_unsigned_t<Key>;
+    return Patterns{std::span(reinterpret_cast<const Pattern*>(span.data()), span.size()),
+                    std::is_signed_v<Key>};
+  };
+  return std::visit(convert, keys);
+}
+
+u64 bytes_of(IntSet::Keys keys) {
+  return std::visit([](auto span) { return span.size_bytes(); }, keys);
+}
+
+/// A full slice takes next to no memory, but may take as much work as a bitmap.
+u64 weight_of(const Set& set) {
+  const SetFacts facts = set.facts();
+  return std::max(facts.extent.bytes(), facts.size / 8);
+}
+
+Integer member_at(const core::SetSlice& slice, u16 low) {
+  return to_integer(core::first_key<u64>(slice.number) + low, slice.number < 0);
+}
+
+}  // namespace
+
+std::unique_ptr<Set> IntSet::Context::make_set(Keys keys) const {
+  std::unique_ptr<Set> set;
+  run(bytes_of(keys), [&] { set = backend->make_set(patterns_of(keys)); });
+  return set;
+}
+
+IntSet::IntSet(std::shared_ptr<const Context> context, std::unique_ptr<Set> set)
+    : context_(std::move(context)), set_(std::move(set)) {}
+
+IntSet::IntSet(const Execution& execution)
+    : context_(Context::make(execution)), set_(context_->backend->make_set(SetImage())) {}
+
+IntSet::IntSet(Keys keys, const Execution& execution)
+    : context_(Context::make(execution)), set_(context_->make_set(keys)) {}
+
+IntSet IntSet::load(const Input& input, const Execution& execution) {
+  if (input.type == KeyType::phone)
+    throw UsageError("phone numbers are no integers, and cannot go in an IntSet");
+  IntSet loaded(execution);
+  engine::with_threads(execution.threads, [&] {
+    loaded.set_ =
+        engine::read_combined(SetOperation::set_or, input, *loaded.context_->backend, execution)
+            .set;
+  });
+  return loaded;
+}
+
+IntSet::IntSet(const IntSet& other)
+    : IntSet(other | IntSet(other.context_, other.context_->backend->make_set(SetImage()))) {}
+IntSet::IntSet(IntSet&& other) noexcept = default;
+IntSet& IntSet::operator=(const IntSet& other) {
+  if (this != &other) *this = IntSet(other);
+  return *this;
+}
+IntSet& IntSet::operator=(IntSet&& other) noexcept = default;
+IntSet::~IntSet() = default;
+
+void IntSet::add(Keys keys) {
+  IntSet more(context_, context_->make_set(keys));
+  empty() ? * this = std::move(more) : * this |= more;
+}
+
+void IntSet::remove(Keys keys) {
+  *this -= IntSet(context_, context_->make_set(keys));
+}
+
+void IntSet::contains(Keys keys, std::span<std::uint8_t> found) const {
+  if (std::visit([](auto span) { return span.size(); }, keys) != found.size())
+    throw UsageError("there must be one answer for each key");
+  context_->run(bytes_of(keys), [&] { set_->contains(patterns_of(keys), found); });
+}
+
+IntSet IntSet::combine(SetOperation operation, const IntSet& other) const {
+  std::unique_ptr<Set> result;
+  context_->run(weight_of(*set_) + weight_of(*other.set_),
+                [&] { result = set_->combine(operation, *other.set_); });
+  return {context_, std::move(result)};
+}
+
+std::uint64_t IntSet::count(SetOperation operation, const IntSet& other) const {
+  u64 common = 0;
+  context_->run(weight_of(*set_) + weight_of(*other.set_),
+                [&] { common = set_->count_common(*other.set_); });
+  return (core::keeps_first(operation) ? size() - common : 0) +
+         (core::keeps_second(operation) ? other.size() - common : 0) +
+         (core::combined(operation, 1, 1) != 0 ? common : 0);
+}
+
+IntSet& IntSet::update(SetOperation operation, const IntSet& other) {
+  if (!set_->try_update(operation, *other.set_)) *this = combine(operation, other);
+  return *this;
+}
+
+std::uint64_t IntSet::size() const {
+  return set_->facts().size;
+}
+
+std::uint64_t IntSet::bytes() const {
+  return set_->facts().extent.bytes();
+}
+
+std::optional<Integer> IntSet::min() const {
+  if (empty()) return std::nullopt;
+  const core::SetView set = set_->view();
+  return member_at(*set.begin(), least_of(set.members(*set.begin())));
+}
+
+std::optional<Integer> IntSet::max() const {
+  if (empty()) return std::nullopt;
+  const core::SetView set = set_->view();
+  return member_at(*(set.end() - 1), greatest_of(set.members(*(set.end() - 1))));
+}
+
+template <IntegerKey Key>
+bool IntSet::fits() const {
+  const SetFacts facts = set_->facts();
+  return facts.first_slice >=
+             static_cast<i64>(std::numeric_limits<Key>::min() >> core::set_slice_bits) &&
+         facts.last_slice <=
+             static_cast<i64>(std::numeric_limits<Key>::max() >> core::set_slice_bits);
+}
+
+template <IntegerKey Key>
+void IntSet::copy_to(std::span<Key> out) const {
+  if (out.size() < size()) throw UsageError("the output needs room for every member");
+  if (!fits<Key>()) {
+    throw Error(fmt::format("the members, from {} to {}, do not fit in {}",
+                            to_text(min().value(), KeyType::integer),
+                            to_text(max().value(), KeyType::integer),
+                            io::BinaryType{sizeof(Key), std::is_signed_v<Key>}.name()));
+  }
+  const std::span room(reinterpret_cast<std::make_unsigned_t<Key>*>(out.data()), size());
+  context_->run(room.size_bytes(), [&] { set_->copy_to(room); });
+}
+
+template bool IntSet::fits<u32>() const;
+template bool IntSet::fits<i32>() const;
+template bool IntSet::fits<u64>() const;
+template bool IntSet::fits<i64>() const;
+template void IntSet::copy_to(std::span<u32>) const;
+template void IntSet::copy_to(std::span<i32>) const;
+template void IntSet::copy_to(std::span<u64>) const;
+template void IntSet::copy_to(std::span<i64>) const;
+
+void IntSet::save(const Output& output) const {
+  engine::with_threads(context_->execution.threads, [&] {
+    io::OutputFile file(output.path, io::Durability::immediate);
+    engine::write_set(*set_, file, io::output_format(output), io::Notation::integer, std::nullopt,
+                      context_->execution);
+  });
+}
+
+}  // namespace bitsieve

@@ -1,0 +1,134 @@
+#include "kernels/cuda/set.hpp"
+
+#include <mutex>
+#include <optional>
+
+#include "kernels/cuda/transfer.hpp"
+#include "kernels/delivery.hpp"
+
+namespace bitsieve::cuda {
+namespace {
+
+DeviceSet upload(core::SetView view, const SetFacts& facts, const Stream& stream) {
+  DeviceSet set;
+  set.facts = facts;
+  copy_async(set.slices.take(view.count), view.slices, view.count, stream.get());
+  copy_and_wait(set.pool.take(facts.extent.words), view.pool, facts.extent.words, stream.get());
+  return set;
+}
+
+/// Never changes, and each call has a stream and scratch memory of its own, so threads can share
+/// it.
+class CudaSet final : public Set {
+ public:
+  CudaSet(DeviceSet set, const Gpu& gpu, const Tuning& tuning)
+      : set_(std::move(set)), gpu_(gpu), tuning_(tuning) {}
+
+  [[nodiscard]] SetFacts facts() const override { return set_.facts; }
+
+  [[nodiscard]] core::SetView view() const override {
+    const std::scoped_lock lock(mutex_);
+    if (!on_host_) {
+      const Call call(gpu_);
+      const SetExtent extent = set_.facts.extent;
+      SetImage image;
+      image.extend(extent, set_.facts.size);
+      copy_async(image.slices(), set_.slices.data(), extent.slices, call.stream.get());
+      copy_and_wait(image.pool(), set_.pool.data(), extent.words, call.stream.get());
+      on_host_ = std::move(image);
+    }
+    return on_host_->view();
+  }
+
+  void contains(Patterns keys, std::span<u8> found) const override {
+    Call call(gpu_);
+    const auto look_up = [&]<class Key>(std::span<const Key> all) {
+      DeviceBuffer<Key> batch;
+      DeviceBuffer<u8> answers;
+      for (u64 first = 0; first < all.size(); first += tuning_.host_batch_keys) {
+        const u64 size = std::min(tuning_.host_batch_keys, all.size() - first);
+        copy_async(batch.take(size), all.data() + first, size, call.stream.get());
+        call.algebra.contains<Key>(set_.view(), {batch.data(), size, keys.is_signed},
+                                   answers.take(size));
+        copy_and_wait(found.data() + first, answers.data(), size, call.stream.get());
+      }
+    };
+    std::visit(look_up, keys.keys);
+  }
+
+  [[nodiscard]] std::unique_ptr<Set> combine(SetOperation operation,
+                                             const Set& other) const override {
+    return with_other(other, [&](SetAlgebra& algebra, core::SetView second) {
+      return make_set(algebra.combine(operation, set_.view(), second), gpu_, tuning_);
+    });
+  }
+
+  [[nodiscard]] u64 count_common(const Set& other) const override {
+    return with_other(other, [&](SetAlgebra& algebra, core::SetView second) {
+      return algebra.count_common(set_.view(), second);
+    });
+  }
+
+  void write(Sink& sink) const override {
+    extract<u64>([&](u64 /*first*/, auto keys, auto counts) {
+      deliver({keys, counts}, {Selection::distinct}, sink);
+    });
+  }
+
+  void copy_to(PatternRoom out) const override {
+    const auto copy = [&]<class Key>(std::span<Key> room) {
+      extract<Key>([&](u64 first, auto keys, auto /*counts*/) {
+        std::copy(keys.begin(), keys.end(), room.data() + first);
+      });
+    };
+    std::visit(copy, out);
+  }
+
+ private:
+  struct Call {
+    explicit Call(const Gpu& gpu)
+        : stream((gpu.make_current(), Stream())), algebra(gpu, stream.get()) {}
+    Stream stream;
+    SetAlgebra algebra;
+  };
+
+  template <class Work>
+  std::invoke_result_t<Work, SetAlgebra&, core::SetView> with_other(const Set& other,
+                                                                    const Work& work) const {
+    const auto* own_kind = dynamic_cast<const CudaSet*>(&other);
+    const bool is_here = own_kind != nullptr && own_kind->gpu_.number == gpu_.number;
+    const core::SetView on_host = is_here ? core::SetView{} : other.view();
+    Call call(gpu_);
+    if (is_here) return work(call.algebra, own_kind->set_.view());
+    return work(call.algebra, upload(on_host, other.facts(), call.stream).view());
+  }
+
+  template <class Key, class Consume>
+  void extract(const Consume& consume) const {
+    if (set_.facts.size == 0) return;
+    Call call(gpu_);
+    DeviceBuffer<Key> keys;
+    call.algebra.extract(set_.view(), keys.take(set_.facts.size));
+    call.stream.wait();
+    download<Key>({keys.data(), nullptr, set_.facts.size}, false, Lanes(tuning_), consume);
+  }
+
+  DeviceSet set_;
+  Gpu gpu_;
+  Tuning tuning_;
+  mutable std::mutex mutex_;
+  mutable std::optional<SetImage> on_host_;
+};
+
+}  // namespace
+
+std::unique_ptr<Set> make_set(DeviceSet set, const Gpu& gpu, const Tuning& tuning) {
+  return std::make_unique<CudaSet>(std::move(set), gpu, tuning);
+}
+
+std::unique_ptr<Set> make_set(const SetImage& image, const Gpu& gpu, const Tuning& tuning) {
+  gpu.make_current();
+  return make_set(upload(image.view(), facts_of(image), Stream()), gpu, tuning);
+}
+
+}  // namespace bitsieve::cuda

@@ -1,0 +1,13 @@
+// Sets that stay on the device, and serve keys in host memory.
+#pragma once
+
+#include <memory>
+
+#include "kernels/cuda/set_algebra.hpp"
+
+namespace bitsieve::cuda {
+
+std::unique_ptr<Set> make_set(DeviceSet set, const Gpu& gpu, const Tuning& tuning);
+std::unique_ptr<Set> make_set(const SetImage& image, const Gpu& gpu, const Tuning& tuning);
+
+}  // namespace bitsieve::cuda

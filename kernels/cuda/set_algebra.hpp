@@ -1,0 +1,57 @@
+// Sets that are on the device already.
+#pragma once
+
+#include "kernels/cuda/library.hpp"
+#include "kernels/cuda/planes.hpp"
+#include "kernels/set.hpp"
+
+namespace bitsieve::cuda {
+
+struct DeviceSet {
+  DeviceBuffer<core::SetSlice> slices;
+  DeviceBuffer<u64> pool;
+  SetFacts facts;
+
+  [[nodiscard]] core::SetView view() const {
+    return {slices.data(), facts.extent.slices, pool.data()};
+  }
+};
+
+struct Drafts;
+struct Sources;
+
+/// Works on one stream, and keeps its scratch memory from call to call. The calls that return
+/// something wait for the stream.
+class SetAlgebra {
+ public:
+  SetAlgebra(const Gpu& gpu, cudaStream_t stream) : gpu_(gpu), stream_(stream), library_(stream) {}
+
+  /// The keys ascend, and are distinct.
+  template <class Key>
+  DeviceSet pack(DeviceKeys<Key> keys);
+  DeviceSet combine(SetOperation operation, core::SetView first, core::SetView second);
+  u64 count_common(core::SetView first, core::SetView second);
+
+  template <class Key>
+  void contains(core::SetView set, DeviceKeys<Key> keys, u8* found);
+  template <class Key>
+  void extract(core::SetView set, Key* out);
+
+ private:
+  Drafts drafts_for(core::SetSlice* slices, u64 count);
+  Drafts draft(SetOperation operation, core::SetView first, core::SetView second);
+  void measure(const Drafts& drafts);
+  /// A set with the drafts' directory, and a pool of zeros.
+  DeviceSet place(const Drafts& drafts);
+  DeviceSet finish(DeviceSet set);
+
+  Gpu gpu_;
+  cudaStream_t stream_;
+  Library library_;
+  DeviceBuffer<u64> key_positions_;
+  DeviceBuffer<core::SetSlice> drafts_;
+  DeviceBuffer<Sources> sources_;
+  DeviceBuffer<u64> sums_;
+};
+
+}  // namespace bitsieve::cuda
