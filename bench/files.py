@@ -72,7 +72,7 @@ def set_work(scale: float) -> Work:
         "Polars is_in": polars(
             f"scan('a').filter(pl.col('k').is_in({wanted})).sort('k').{DROP_REPEATS}", "UInt32"
         ),
-        "DuckDB": copy(f"SELECT DISTINCT k FROM {a} SEMI JOIN {b} USING (k) ORDER BY k"),
+        "DuckDB": copy(f"SELECT DISTINCT k FROM {a} WHERE k IN (FROM {b}) ORDER BY k"),
     }
     return Work(f"{ids} --seed 1 -o a; {ids} --seed 2 -o b", commands)
 

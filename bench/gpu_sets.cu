@@ -47,7 +47,7 @@ void time_range(u64 size, u64 reach) {
   std::printf("| %.1e | %.1e |", static_cast<double>(size), static_cast<double>(reach));
   time(build);
   time([&] { algebra.contains<u64>(a.view(), {keys.data(), size}, found.take(size)); });
-  time([&] { algebra.extract(a.view(), distinct.data()); });
+  time([&] { algebra.extract(a.view(), 0, a.facts.size, distinct.data()); });
   u64 total = 0;
   for (const SetOperation operation : {SetOperation::set_and, SetOperation::set_or}) {
     u64 members = 0;

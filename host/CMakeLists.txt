@@ -22,7 +22,8 @@ target_include_directories(bitsieve_io SYSTEM PUBLIC ${xxhash_INCLUDE_DIRS})
 bitsieve_layer(engine
   SOURCES engine/arrays.cpp engine/bloom_filter.cpp engine/dedup.cpp engine/dedup_seen.cpp
           engine/exact_set.cpp engine/files.cpp engine/filter.cpp engine/filter_jobs.cpp
-          engine/filter_sizing.cpp engine/generate.cpp engine/hash_spool.cpp
+          engine/filter_merge.cpp engine/filter_sizing.cpp
+          engine/generate.cpp engine/hash_spool.cpp
           engine/int_generator.cpp engine/int_set.cpp engine/key_list.cpp engine/match.cpp
           engine/run.cpp engine/set_files.cpp
           engine/sort.cpp engine/url_generator.cpp engine/verify.cpp

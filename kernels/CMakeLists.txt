@@ -1,4 +1,5 @@
-bitsieve_layer(support SOURCES set_image.cpp support/buffer.cpp USES TBB::tbb)
+bitsieve_layer(support SOURCES set_image.cpp support/buffer.cpp support/threads.cpp
+  USES TBB::tbb)
 
 bitsieve_layer(reference
   SOURCES reference/backend.cpp reference/filters.cpp reference/set.cpp USES bitsieve_support)

@@ -26,6 +26,11 @@ class BloomLayer {
   virtual void add_new(FilterKeys keys, std::span<u8> fresh) = 0;
   /// Safe to call from many threads while none adds.
   virtual void contains(FilterKeys keys, std::span<u8> found) const = 0;
+  [[nodiscard]] virtual bool contains_one(core::Hash key) const {
+    u8 found = 0;
+    contains(std::span<const core::Hash>(&key, 1), {&found, 1});
+    return found != 0;
+  }
   /// In host memory, and valid until the next change.
   virtual std::span<const core::Sector> sectors() = 0;
 };

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <new>
 #include <utility>
+
+#include "kernels/support/bits.hpp"
 
 namespace bitsieve {
 namespace {
@@ -10,9 +13,9 @@ namespace {
 constexpr std::size_t readable_slack_bytes = 128;
 constexpr u64 max_pool_words = (u64{1} << 32) * core::granule_words - core::set_slice_words;
 
-template <class T, Alignment Aligned>
-void enlarge(Buffer<T, Aligned>& buffer, u64 used, u64 room) {
-  Buffer<T, Aligned> larger(room + readable_slack_bytes / sizeof(T));
+template <class T, Use For>
+void enlarge(Buffer<T, For>& buffer, u64 used, u64 room) {
+  Buffer<T, For> larger(room + readable_slack_bytes / sizeof(T));
   std::copy_n(buffer.data(), used, larger.data());
   buffer = std::move(larger);
 }
@@ -98,7 +101,12 @@ void SetImage::trim() {
   const u64 live = used_.bytes() - dead_words_ * sizeof(u64);
   // Pages that were never touched take no memory.
   const u64 held = std::min(room_.bytes(), used_.bytes() + 2 * huge_page_bytes);
-  if (held > 4 * live + negligible_bytes) *this = copy_of(view());
+  if (held <= 4 * live + negligible_bytes) return;
+  try {
+    *this = copy_of(view());
+  } catch (const std::bad_alloc&) {
+    return;  // the change that came before has been made, and must not look as if it had failed
+  }
 }
 
 SetImage copy_of(core::SetView set) {
@@ -112,16 +120,12 @@ SetImage copy_of(core::SetView set) {
 
 u16 least_of(core::Members members) {
   if (core::is_list(members.size)) return members.list()[0];
-  u32 word = 0;
-  while (members.word(word) == 0) ++word;
-  return static_cast<u16>(word * core::word_bits<u64> + std::countr_zero(members.word(word)));
+  return core::is_full(members.size) ? 0 : first_bit({members.bitmap(), core::set_slice_words});
 }
 
 u16 greatest_of(core::Members members) {
   if (core::is_list(members.size)) return members.list()[members.size - 1];
-  u32 word = core::set_slice_words - 1;
-  while (members.word(word) == 0) --word;
-  return static_cast<u16>(word * core::word_bits<u64> + std::bit_width(members.word(word)) - 1);
+  return core::is_full(members.size) ? 0xffff : last_bit({members.bitmap(), core::set_slice_words});
 }
 
 SetImage SetPacker::finish() {

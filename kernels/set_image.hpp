@@ -82,8 +82,8 @@ class SetImage {
     }
   }
 
-  Buffer<core::SetSlice, Alignment::none_if_small> slices_;
-  Buffer<u64, Alignment::none_if_small> pool_;
+  Buffer<core::SetSlice, Use::small_too> slices_;
+  Buffer<u64, Use::small_too> pool_;
   SetExtent room_;
   SetExtent used_;
   u64 dead_words_ = 0;  ///< of those used

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "bitsieve/bloom.hpp"
+#include "host/engine/filter_merge.hpp"
 #include "host/engine/key_list.hpp"
 #include "host/engine/run.hpp"
 #include "host/io/file_lock.hpp"
@@ -12,43 +13,78 @@
 namespace bitsieve {
 namespace {
 
-using Strings = std::span<const std::string_view>;
+/// Keys go through in stretches whose hashes stay in the cache.
+constexpr std::size_t stretch_keys = std::size_t{1} << 13;
 
-/// Calls `integers(keys)`, or `strings(keys, first)` for one stretch after another, spelled as
-/// keys.
-template <class OnIntegers, class OnStrings>
-void dispatch(const engine::Filter& filter, const Execution& execution, BloomFilter::Keys keys,
-              const OnIntegers& integers, const OnStrings& strings) {
-  const KeyType type = filter.spec().type;
-  if (std::holds_alternative<Strings>(keys) == io::is_numeric(type)) {
-    throw UsageError(fmt::format("the filter takes {} keys", name_of(type)));
+struct Stretch {
+  std::size_t first = 0;
+  std::span<const std::string_view> keys;
+  engine::KeyList::Scratch scratch;
+  std::vector<std::string_view> spelled;
+  io::KeySpellings spellings;
+};
+
+/// A key means what it would as a line of a file.
+std::string_view spell(std::string_view key, KeyType type, io::KeySpellings& spellings) {
+  if (type == KeyType::email) return spellings.email(key);
+  const io::ParsedLine parsed = io::parse_line(key, io::notation_of(type));
+  if (!parsed.value) {
+    throw UsageError(fmt::format("the filter takes {} keys, and {} {}", name_of(type),
+                                 io::quote(key),
+                                 parsed.problem.empty() ? "is blank" : parsed.problem));
   }
-  const auto work = [&]<class Key>(std::span<const Key> all) {
-    if constexpr (std::is_integral_v<Key>) {
-      integers(all);
-    } else {
-      constexpr std::size_t stretch_keys = std::size_t{1} << 13;  // their hashes stay in the cache
-      io::KeySpellings spellings;
-      std::vector<std::string_view> spelled;
-      for (std::size_t first = 0; first < all.size(); first += stretch_keys) {
-        Strings stretch = all.subspan(first, std::min(stretch_keys, all.size() - first));
-        if (type == KeyType::email) {
-          spellings.clear();
-          spelled.clear();
-          for (const std::string_view key : stretch) spelled.push_back(spellings.email(key));
-          stretch = spelled;
-        }
-        strings(stretch, first);
-      }
+  return spellings.integer(*parsed.value, parsed.signs.negative);
+}
+
+template <IntegerKey Key>
+std::string_view spell(Key key, KeyType type, io::KeySpellings& spellings) {
+  if (type != KeyType::text) return spellings.integer(static_cast<u64>(key), std::cmp_less(key, 0));
+  const fmt::format_int digits(key);
+  return spellings.copy({digits.data(), digits.size()});
+}
+
+/// Hands integers that the filter takes as they are to `direct`, and all else to the stages.
+template <class Direct, class... Stages>
+void pass_keys(KeyType type, BloomFilter::Keys keys, const Execution& execution,
+               const Direct& direct, const Stages&... stages) {
+  const auto pass = [&]<class Key>(std::span<const Key> all) {
+    if (std::is_integral_v<Key> && (type == KeyType::phone || type == KeyType::email))
+      throw UsageError(fmt::format("the filter takes {} keys, which are strings", name_of(type)));
+    if constexpr (std::is_integral_v<Key> && sizeof(Key) == sizeof(u64)) {
+      if (type != KeyType::text) return direct(all);
     }
+    std::size_t next = 0;
+    const auto take = [&](Stretch& item) {
+      item.first = std::exchange(next, next + stretch_keys);
+      return item.first < all.size();
+    };
+    const auto spell_all = [&](Stretch& item) {
+      const std::span<const Key> own =
+          all.subspan(item.first, std::min(stretch_keys, all.size() - item.first));
+      if constexpr (!std::is_integral_v<Key>) {
+        item.keys = own;
+        if (type == KeyType::text) return;
+      }
+      item.spellings.clear();
+      item.spelled.clear();
+      for (const Key key : own) item.spelled.push_back(spell(key, type, item.spellings));
+      item.keys = item.spelled;
+    };
+    const ThreadScope scope(all.size() <= stretch_keys || thread_count() == 1,
+                            execution.check_interrupt);
+    run_pipeline<Stretch>(take, in_parallel(spell_all), stages...);
   };
-  engine::with_threads(execution.threads, [&] { std::visit(work, keys); });
+  engine::with_threads(execution, [&] { std::visit(pass, keys); });
 }
 
 void check_answers(BloomFilter::Keys keys, std::span<u8> answers) {
   if (std::visit([](auto span) { return span.size(); }, keys) != answers.size()) {
     throw UsageError("there must be one answer for each key");
   }
+}
+
+auto hashing(const engine::Filter& filter) {
+  return in_parallel([&](Stretch& item) { filter.hash(item.keys, item.scratch.hashed); });
 }
 
 }  // namespace
@@ -67,40 +103,75 @@ BloomFilter BloomFilter::load(const std::string& path, const Execution& executio
       execution};
 }
 
+BloomFilter::BloomFilter(const BloomFilter& other)
+    : BloomFilter(
+          std::make_unique<engine::Filter>(other.filter_->image(), other.filter_->backend()),
+          other.execution_) {}
 BloomFilter::BloomFilter(BloomFilter&& other) noexcept = default;
+BloomFilter& BloomFilter::operator=(const BloomFilter& other) {
+  if (this != &other) *this = BloomFilter(other);
+  return *this;
+}
 BloomFilter& BloomFilter::operator=(BloomFilter&& other) noexcept = default;
 BloomFilter::~BloomFilter() = default;
 
 void BloomFilter::add(Keys keys) {
-  engine::HashedKeys hashed;
-  dispatch(
-      *filter_, execution_, keys, [&](FilterKeys integers) { filter_->add(integers); },
-      [&](Strings strings, std::size_t /*first*/) {
-        filter_->hash(strings, hashed);
-        filter_->add(hashed);
-      });
+  pass_keys(
+      spec().type, keys, execution_, [&](FilterKeys integers) { filter_->add(integers); },
+      hashing(*filter_), in_order([&](const Stretch& item) { filter_->add(item.scratch.hashed); }));
 }
 
 void BloomFilter::add_new(Keys keys, std::span<std::uint8_t> fresh) {
   check_answers(keys, fresh);
-  engine::HashedKeys hashed;
-  dispatch(
-      *filter_, execution_, keys, [&](FilterKeys integers) { filter_->add_new(integers, fresh); },
-      [&](Strings strings, std::size_t first) {
-        filter_->hash(strings, hashed);
-        filter_->add_new(hashed, 0, fresh.subspan(first, strings.size()));
-      });
+  pass_keys(
+      spec().type, keys, execution_,
+      [&](FilterKeys integers) { filter_->add_new(integers, fresh); }, hashing(*filter_),
+      in_order([&](const Stretch& item) {
+        filter_->add_new(item.scratch.hashed, 0, fresh.subspan(item.first, item.keys.size()));
+      }));
 }
 
 void BloomFilter::may_contain(Keys keys, std::span<std::uint8_t> found) const {
   check_answers(keys, found);
   const engine::FilterList list(*filter_);
-  engine::KeyList::Scratch scratch;
-  dispatch(
-      *filter_, execution_, keys, [&](FilterKeys integers) { filter_->contains(integers, found); },
-      [&](Strings strings, std::size_t first) {
-        list.covers(strings, found.subspan(first, strings.size()), scratch);
-      });
+  pass_keys(
+      spec().type, keys, execution_,
+      [&](FilterKeys integers) { filter_->contains(integers, found); },
+      in_parallel([&](Stretch& item) {
+        list.covers(item.keys, found.subspan(item.first, item.keys.size()), item.scratch);
+      }));
+}
+
+template <class Key>
+bool BloomFilter::may_contain_one(Key key) const {
+  if constexpr (std::is_integral_v<Key>) {
+    if (spec().type == KeyType::integer) return filter_->contains(core::hash_of(key));
+  } else {
+    if (spec().type == KeyType::text)
+      return filter_->contains(core::hash_bytes(key.data(), key.size()));
+  }
+  u8 found = 0;
+  may_contain(std::span<const Key>(&key, 1), {&found, 1});
+  return found != 0;
+}
+
+bool BloomFilter::may_contain(std::string_view key) const {
+  return may_contain_one(key);
+}
+
+bool BloomFilter::may_contain(const Integer& key) const {
+  return std::visit([&](auto value) { return may_contain_one(value); }, key);
+}
+
+BloomFilter BloomFilter::operator|(const BloomFilter& other) const {
+  io::FilterImage merged = filter_->image();
+  engine::merge_into(merged, other.filter_->image(), "the filters");
+  engine::check_promise(merged);
+  return {std::make_unique<engine::Filter>(std::move(merged), filter_->backend()), execution_};
+}
+
+const FilterSpec& BloomFilter::spec() const {
+  return filter_->spec();
 }
 
 FilterInfo BloomFilter::info() const {
@@ -108,8 +179,10 @@ FilterInfo BloomFilter::info() const {
 }
 
 void BloomFilter::save(const std::string& path) const {
-  const io::FileLock lock(path, execution_);
-  filter_->save(path);
+  engine::with_threads(execution_, [&] {
+    const io::FileLock lock(path, execution_);
+    filter_->save(path);
+  });
 }
 
 }  // namespace bitsieve

@@ -194,13 +194,10 @@ void Filter::insert_unknown(std::span<const Key> keys, std::span<u8> fresh) {
 
 void Filter::insert_into_last(FilterKeys keys, std::span<u8> fresh) {
   io::LayerHeader& layer = header_.layers.back();
-  if (fresh.empty()) {
-    layers_.back()->add(keys);
-    layer.keys += size_of(keys);
-  } else {
-    layers_.back()->add_new(keys, fresh);
-    layer.keys += static_cast<u64>(std::count(fresh.begin(), fresh.end(), 1));
-  }
+  layer.keys += size_of(keys);  // first, since an interrupted call has added some of them
+  if (fresh.empty()) return layers_.back()->add(keys);
+  layers_.back()->add_new(keys, fresh);
+  layer.keys -= static_cast<u64>(std::count(fresh.begin(), fresh.end(), 0));
 }
 
 void Filter::make_room() {
@@ -238,6 +235,16 @@ std::string Filter::describe() const {
   return fmt::format("Bloom filter (bytes: {}, layers: {}, probes: {})",
                      io::filter_bytes(header_.layers), layers_.size(),
                      header_.layers[0].shape.probes);
+}
+
+io::FilterImage Filter::image() const {
+  io::FilterImage image{header_, {}};
+  for (std::size_t i = 0; i < layers_.size(); ++i) {
+    const std::span<const core::Sector> sectors = layers_[i]->sectors();
+    std::copy(sectors.begin(), sectors.end(),
+              image.sectors.emplace_back(io::allocate_sectors(header_.layers[i].shape)).data());
+  }
+  return image;
 }
 
 void Filter::save(const std::string& path) const {

@@ -1,6 +1,7 @@
 // A Bloom filter that grows: a list of layers, of which only the last takes keys.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <string>
@@ -52,11 +53,19 @@ class Filter {
   void contains(FilterKeys keys, std::span<u8> found) const;
   void contains(const HashedKeys& keys, std::span<u8> found) const;
 
+  [[nodiscard]] bool contains(core::Hash key) const {
+    return std::any_of(layers_.rbegin(), layers_.rend(),
+                       [&](const auto& layer) { return layer->contains_one(key); });
+  }
+
+  [[nodiscard]] const std::shared_ptr<Backend>& backend() const { return backend_; }
   [[nodiscard]] const FilterSpec& spec() const { return header_.spec; }
   [[nodiscard]] bool has_domains() const { return header_.has_domains; }
   [[nodiscard]] FilterInfo info() const;
   /// For `--stats`.
   [[nodiscard]] std::string describe() const;
+  /// A copy, in host memory.
+  [[nodiscard]] io::FilterImage image() const;
   void save(const std::string& path) const;
 
  private:

@@ -17,11 +17,9 @@ struct IntSet::Context {
     return std::make_shared<const Context>(Context{execution, engine::make_backend(execution)});
   }
 
-  /// Work on a few bytes stays on one thread, and is over before threads could be arranged.
   template <class Work>
-  void run(u64 bytes, const Work& work) const {
-    constexpr u64 few_bytes = u64{128} << 10;
-    bytes <= few_bytes ? work() : engine::with_threads(execution.threads, work);
+  void run(const Work& work) const {
+    engine::with_threads(execution, work);
   }
 
   [[nodiscard]] std::unique_ptr<Set> make_set(Keys keys) const;
@@ -38,16 +36,6 @@ Patterns patterns_of(IntSet::Keys keys) {
   return std::visit(convert, keys);
 }
 
-u64 bytes_of(IntSet::Keys keys) {
-  return std::visit([](auto span) { return span.size_bytes(); }, keys);
-}
-
-/// A full slice takes next to no memory, but may take as much work as a bitmap.
-u64 weight_of(const Set& set) {
-  const SetFacts facts = set.facts();
-  return std::max(facts.extent.bytes(), facts.size / 8);
-}
-
 Integer member_at(const core::SetSlice& slice, u16 low) {
   return to_integer(core::first_key<u64>(slice.number) + low, slice.number < 0);
 }
@@ -56,7 +44,7 @@ Integer member_at(const core::SetSlice& slice, u16 low) {
 
 std::unique_ptr<Set> IntSet::Context::make_set(Keys keys) const {
   std::unique_ptr<Set> set;
-  run(bytes_of(keys), [&] { set = backend->make_set(patterns_of(keys)); });
+  run([&] { set = backend->make_set(patterns_of(keys)); });
   return set;
 }
 
@@ -73,7 +61,7 @@ IntSet IntSet::load(const Input& input, const Execution& execution) {
   if (input.type == KeyType::phone)
     throw UsageError("phone numbers are no integers, and cannot go in an IntSet");
   IntSet loaded(execution);
-  engine::with_threads(execution.threads, [&] {
+  loaded.context_->run([&] {
     loaded.set_ =
         engine::read_combined(SetOperation::set_or, input, *loaded.context_->backend, execution)
             .set;
@@ -103,27 +91,25 @@ void IntSet::remove(Keys keys) {
 void IntSet::contains(Keys keys, std::span<std::uint8_t> found) const {
   if (std::visit([](auto span) { return span.size(); }, keys) != found.size())
     throw UsageError("there must be one answer for each key");
-  context_->run(bytes_of(keys), [&] { set_->contains(patterns_of(keys), found); });
+  context_->run([&] { set_->contains(patterns_of(keys), found); });
 }
 
 IntSet IntSet::combine(SetOperation operation, const IntSet& other) const {
   std::unique_ptr<Set> result;
-  context_->run(weight_of(*set_) + weight_of(*other.set_),
-                [&] { result = set_->combine(operation, *other.set_); });
+  context_->run([&] { result = set_->combine(operation, *other.set_); });
   return {context_, std::move(result)};
 }
 
 std::uint64_t IntSet::count(SetOperation operation, const IntSet& other) const {
   u64 common = 0;
-  context_->run(weight_of(*set_) + weight_of(*other.set_),
-                [&] { common = set_->count_common(*other.set_); });
+  context_->run([&] { common = set_->count_common(*other.set_); });
   return (core::keeps_first(operation) ? size() - common : 0) +
          (core::keeps_second(operation) ? other.size() - common : 0) +
          (core::combined(operation, 1, 1) != 0 ? common : 0);
 }
 
 IntSet& IntSet::update(SetOperation operation, const IntSet& other) {
-  if (!set_->try_update(operation, *other.set_)) *this = combine(operation, other);
+  context_->run([&] { bitsieve::update(set_, operation, *other.set_); });
   return *this;
 }
 
@@ -166,7 +152,7 @@ void IntSet::copy_to(std::span<Key> out) const {
                             io::BinaryType{sizeof(Key), std::is_signed_v<Key>}.name()));
   }
   const std::span room(reinterpret_cast<std::make_unsigned_t<Key>*>(out.data()), size());
-  context_->run(room.size_bytes(), [&] { set_->copy_to(room); });
+  context_->run([&] { set_->copy_to(room); });
 }
 
 template bool IntSet::fits<u32>() const;
@@ -179,7 +165,7 @@ template void IntSet::copy_to(std::span<u64>) const;
 template void IntSet::copy_to(std::span<i64>) const;
 
 void IntSet::save(const Output& output) const {
-  engine::with_threads(context_->execution.threads, [&] {
+  context_->run([&] {
     io::OutputFile file(output.path, io::Durability::immediate);
     engine::write_set(*set_, file, io::output_format(output), io::Notation::integer, std::nullopt,
                       context_->execution);

@@ -4,34 +4,27 @@
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/task_arena.h>
-#include <oneapi/tbb/task_group.h>
 
 #include "host/engine/verify.hpp"
 #include "host/io/integer_text.hpp"
 #include "kernels/cpu/backend.hpp"
 #include "kernels/cuda/backend.hpp"
 #include "kernels/reference/backend.hpp"
-#include "kernels/support/pipeline.hpp"
 
 namespace bitsieve {
 namespace engine {
 
-void with_threads(unsigned threads, const std::function<void()>& work) {
+void run_in_arena(unsigned threads, const std::function<void()>& work) {
   constexpr unsigned max_threads = 1024;
   if (threads > max_threads)
     throw UsageError(fmt::format("at most {} threads can be used", max_threads));
-  // In a task group of the caller's, cancelling that would end our loops early and without a word.
-  const auto work_apart = [&] {
-    tbb::task_group_context context(tbb::task_group_context::isolated);
-    tbb::task_group(context).run_and_wait(work);
-  };
-  if (threads == 0 || threads == thread_count()) return work_apart();
+  if (threads == thread_count() || are_threads_lost()) return work();
   // Left alone, oneTBB starts no more threads than there are cores.
   std::optional<tbb::global_control> beyond_cores;
   if (static_cast<int>(threads) > tbb::info::default_concurrency()) {
     beyond_cores.emplace(tbb::global_control::max_allowed_parallelism, threads);
   }
-  tbb::task_arena(static_cast<int>(threads)).execute(work_apart);
+  tbb::task_arena(static_cast<int>(threads)).execute(work);
 }
 
 namespace {
@@ -68,7 +61,7 @@ void with_backend(const Execution& execution, std::optional<u64> sorted_keys,
   const auto run_on = [&](Device device) {
     work(make_backend({.device = device, .verify = execution.verify}), device);
   };
-  with_threads(execution.device == Device::reference ? 1 : execution.threads, [&] {
+  with_threads(execution, [&] {
     if (execution.device != Device::automatic) return run_on(execution.device);
     if (sorted_keys && gpu_pays(*sorted_keys, thread_count()) && cuda::probe().usable) {
       try {

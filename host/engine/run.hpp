@@ -10,11 +10,20 @@
 #include "bitsieve/files.hpp"
 #include "host/io/text_path.hpp"
 #include "kernels/backend.hpp"
+#include "kernels/support/threads.hpp"
 
 namespace bitsieve::engine {
 
-/// Runs `work` with parallel loops limited to `threads`; 0 leaves them as they are.
-void with_threads(unsigned threads, const std::function<void()>& work);
+/// Runs `work` on exactly so many threads, more than there are cores too.
+void run_in_arena(unsigned threads, const std::function<void()>& work);
+
+/// Runs `work` on the execution's threads, and lets the execution interrupt it.
+template <class Work>
+void with_threads(const Execution& execution, const Work& work) {
+  const unsigned threads = execution.device == Device::reference ? 1 : execution.threads;
+  const ThreadScope scope(threads == 1, execution.check_interrupt);
+  threads <= 1 ? work() : run_in_arena(threads, work);
+}
 
 /// The backend that the execution names, verifying if it asks for that; the CPU's for `automatic`.
 std::shared_ptr<Backend> make_backend(const Execution& execution);

@@ -119,8 +119,9 @@ class VerifyingSet final : public Set {
     return size;
   }
   bool try_update(SetOperation operation, const Set& other) override {
-    update(reference_, operation, other);
+    std::unique_ptr<Set> expected = reference_->combine(operation, other);
     update(tested_, operation, other);
+    reference_ = std::move(expected);
     compare_members();
     return true;
   }

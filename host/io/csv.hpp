@@ -47,8 +47,8 @@ class IndexRoom {
   }
 
  private:
-  Buffer<u32> fields_;
-  Buffer<u32> rows_;
+  Buffer<u32, Use::worst_case> fields_;
+  Buffer<u32, Use::worst_case> rows_;
 };
 
 FieldIndex index_plainly(std::string_view text, char separator, IndexRoom::Arrays room);

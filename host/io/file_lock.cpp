@@ -12,6 +12,7 @@
 
 #include "bitsieve/types.hpp"
 #include "host/io/output_file.hpp"
+#include "kernels/support/threads.hpp"
 
 namespace bitsieve::io {
 
@@ -37,6 +38,7 @@ FileLock::FileLock(const std::string& path, const Execution& execution,
     if (!std::exchange(told, true) && execution.on_notice) {
       execution.on_notice(fmt::format("waiting for another process that is writing {}", path));
     }
+    check_interrupt();
     std::this_thread::sleep_for(10ms);
   }
   throw Error(fmt::format("stopped while waiting for {}", path));

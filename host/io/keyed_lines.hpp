@@ -59,7 +59,7 @@ class KeyedLines {
   std::vector<KeylessRow> keyless_;
   std::vector<std::string_view> spelled_;
   KeySpellings spellings_;
-  Buffer<u64> numbers_;
+  Buffer<u64, Use::worst_case> numbers_;
   u64 heading_lines_ = 0;
   u64 line_count_ = 0;
   std::optional<Problem> problem_;

@@ -53,6 +53,11 @@ std::string_view KeySpellings::email(std::string_view text) {
   return {key, std::transform(text.begin(), text.end(), key, fold_ascii)};
 }
 
+std::string_view KeySpellings::copy(std::string_view text) {
+  char* const key = allocate(text.size());
+  return {key, text.copy(key, text.size())};
+}
+
 std::string_view KeySpellings::undoubled(std::string_view text) {
   char* const key = allocate(text.size());
   char* end = key;
@@ -68,7 +73,8 @@ std::string_view KeySpellings::integer(u64 pattern, bool negative) {
 }
 
 char* KeySpellings::allocate(std::size_t bytes) {
-  constexpr std::size_t page_bytes = std::size_t{64} << 10;
+  const std::size_t page_bytes =
+      pages_.empty() ? 256 : std::size_t{64} << 10;  // often one key is all
   for (; page_ < pages_.size() && pages_[page_].size() - used_ < bytes + readable_slack; ++page_)
     used_ = 0;
   if (page_ == pages_.size())

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstring>
-#include <deque>
 #include <span>
 #include <string>
 #include <string_view>
@@ -24,6 +23,7 @@ class KeySpellings {
 
   /// Trimmed and case-folded. A domain loses a leading "@", and any address a final ".".
   std::string_view email(std::string_view text);
+  std::string_view copy(std::string_view text);
   /// A copy with each doubled quote made single.
   std::string_view undoubled(std::string_view text);
   /// Nine bytes, so that -1 and 2^64 - 1 differ.
@@ -32,7 +32,7 @@ class KeySpellings {
  private:
   char* allocate(std::size_t bytes);
 
-  std::deque<std::string> pages_;
+  std::vector<std::vector<char>> pages_;
   std::size_t page_ = 0;
   std::size_t used_ = 0;
 };

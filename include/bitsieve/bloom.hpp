@@ -50,16 +50,20 @@ namespace engine {
 class Filter;
 }
 
-/// Takes strings or, if its key type is `integer`, integers. Answers are one byte a key, 0 or 1.
-/// Lookups may run on many threads at once; a change must run alone.
+/// A key means what it would as a line of a file: an `integer` filter reads strings as numbers, and
+/// a `text` filter takes integers as their digits. Answers are one byte a key, 0 or 1. Lookups may
+/// run on many threads at once; a change must run alone, and if it throws may have added some keys.
 class BloomFilter {
  public:
   using Keys = std::variant<std::span<const std::uint64_t>, std::span<const std::int64_t>,
-                            std::span<const std::string_view>>;
+                            std::span<const std::string_view>, std::span<const std::uint32_t>,
+                            std::span<const std::int32_t>>;
 
   explicit BloomFilter(const FilterSpec& spec, const Execution& execution = {});
   static BloomFilter load(const std::string& path, const Execution& execution = {});
+  BloomFilter(const BloomFilter& other);
   BloomFilter(BloomFilter&& other) noexcept;
+  BloomFilter& operator=(const BloomFilter& other);
   BloomFilter& operator=(BloomFilter&& other) noexcept;
   ~BloomFilter();
 
@@ -67,7 +71,13 @@ class BloomFilter {
   /// Also answers whether each key was new. Of equal keys, only the first can be.
   void add_new(Keys keys, std::span<std::uint8_t> fresh);
   void may_contain(Keys keys, std::span<std::uint8_t> found) const;
+  [[nodiscard]] bool may_contain(std::string_view key) const;
+  [[nodiscard]] bool may_contain(const Integer& key) const;
 
+  /// The filters must have the same spec, and their keys must fit its capacity.
+  BloomFilter operator|(const BloomFilter& other) const;
+
+  [[nodiscard]] const FilterSpec& spec() const;
   /// Reads every bit.
   [[nodiscard]] FilterInfo info() const;
   /// Atomic and durable.
@@ -75,6 +85,8 @@ class BloomFilter {
 
  private:
   BloomFilter(std::unique_ptr<engine::Filter> filter, Execution execution);
+  template <class Key>
+  [[nodiscard]] bool may_contain_one(Key key) const;
 
   std::unique_ptr<engine::Filter> filter_;
   Execution execution_;

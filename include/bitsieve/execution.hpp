@@ -31,6 +31,8 @@ struct Execution {
   bool verify = false;   ///< repeat the work on the reference path, and throw on any difference
   std::function<void(const Progress&)> on_progress{};
   std::function<void(std::string_view)> on_notice{};  ///< such as a skipped header line
+  /// Called often, and on the calling thread alone. What it throws ends the work.
+  std::function<void()> check_interrupt{};
 };
 
 /// How a finished job was done.

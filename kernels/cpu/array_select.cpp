@@ -1,7 +1,5 @@
 #include "kernels/cpu/array_select.hpp"
 
-#include <oneapi/tbb/parallel_for.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -49,8 +47,7 @@ void write_result(const Resolver& resolver, u64 position, u64 size, const ArrayJ
   if (!resolver.holds_runs() || size <= tuning.batch_keys) {
     return resolver.write(array.out.subspan(position, size), counts_at(0, size));
   }
-  tbb::parallel_for(u64{0}, size, tuning.batch_keys, [&](u64 first) {
-    const u64 count = std::min(tuning.batch_keys, size - first);
+  for_each_share(size, tuning.batch_keys, [&](u64 first, u64 count) {
     resolver.write_runs(first, array.out.subspan(position + first, count), counts_at(first, count));
   });
 }

@@ -1,7 +1,5 @@
 #include "kernels/cpu/bloom_layer.hpp"
 
-#include <oneapi/tbb/parallel_for.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -9,7 +7,7 @@
 #include <vector>
 
 #include "kernels/cpu/simd/bloom_ops.hpp"
-#include "kernels/support/pipeline.hpp"
+#include "kernels/support/threads.hpp"
 
 namespace bitsieve::cpu {
 namespace {
@@ -30,7 +28,7 @@ class GroupedKeys {
     parts_.take(size_);
     grouped_.take(size_);
     starts_.assign(std::min<u64>(thread_count(), core::divide_up(size_, share_keys_)), {});
-    for_each_share([&](Cursors& counts, std::size_t first, std::size_t size) {
+    for_each_thread([&](Cursors& counts, std::size_t first, std::size_t size) {
       ops.find_parts(filter_.shape, shift_, keys.subspan(first, size), parts_.data() + first,
                      counts.data());
     });
@@ -38,7 +36,7 @@ class GroupedKeys {
     for (std::size_t part = 0; part < bloom_parts; ++part) {
       for (Cursors& share : starts_) start += std::exchange(share[part], start);
     }
-    for_each_share([&](Cursors cursors, std::size_t first, std::size_t size) {
+    for_each_thread([&](Cursors cursors, std::size_t first, std::size_t size) {
       ops.deal(keys.subspan(first, size), parts_.data() + first, cursors.data(), grouped_.data());
     });
   }
@@ -46,14 +44,14 @@ class GroupedKeys {
   /// Adds part by part, and puts the answers, if any are wanted, back in the keys' order.
   void add(u8* answers) {
     u8* const grouped_answers = answers == nullptr ? nullptr : answers_.take(size_).data();
-    tbb::parallel_for(std::size_t{0}, bloom_parts, [&](std::size_t part) {
+    for_each_share(bloom_parts, 1, [&](u64 part, u64 /*count*/) {
       const std::size_t first = starts_[0][part];
       const std::size_t end = part + 1 < bloom_parts ? starts_[0][part + 1] : size_;
       bloom_ops<Key>().add(filter_, {grouped_.data() + first, end - first},
                            answers == nullptr ? nullptr : grouped_answers + first);
     });
     if (answers == nullptr) return;
-    for_each_share([&](Cursors cursors, std::size_t first, std::size_t size) {
+    for_each_thread([&](Cursors cursors, std::size_t first, std::size_t size) {
       const u8* part = parts_.data() + first;
 #pragma GCC unroll 8
       for (u8& answer : std::span(answers + first, size))
@@ -65,8 +63,8 @@ class GroupedKeys {
   using Cursors = std::array<u32, bloom_parts>;
 
   template <class Work>
-  void for_each_share(const Work& work) {
-    tbb::parallel_for(std::size_t{0}, starts_.size(), [&](std::size_t share) {
+  void for_each_thread(const Work& work) {
+    for_each_share(starts_.size(), 1, [&](u64 share, u64 /*count*/) {
       const std::size_t first = size_ * share / starts_.size();
       work(starts_[share], first, size_ * (share + 1) / starts_.size() - first);
     });
@@ -95,14 +93,15 @@ class CpuBloomLayer final : public BloomLayer {
 
   void contains(FilterKeys keys, std::span<u8> found) const override {
     const auto look_up = [&]<class Key>(std::span<const Key> all) {
-      const auto contains = bloom_ops<Key>().contains;
-      const std::size_t share = tuning_.bloom_share_keys;
-      if (all.size() <= share) return contains(view_, all, found.data());
-      tbb::parallel_for(std::size_t{0}, all.size(), share, [&](std::size_t at) {
-        contains(view_, all.subspan(at, std::min(share, all.size() - at)), found.data() + at);
+      for_each_share(all.size(), tuning_.bloom_share_keys, [&](u64 first, u64 count) {
+        bloom_ops<Key>().contains(view_, all.subspan(first, count), found.data() + first);
       });
     };
     std::visit(look_up, keys);
+  }
+
+  [[nodiscard]] bool contains_one(core::Hash key) const override {
+    return core::contains(view_, key);
   }
 
   std::span<const core::Sector> sectors() override {
@@ -115,14 +114,22 @@ class CpuBloomLayer final : public BloomLayer {
   /// gain.
   [[nodiscard]] bool worth_grouping(std::size_t keys) const {
     const core::BloomShape shape = view_.shape;
-    if (thread_count() > 1 && shape.slices > 1 && keys >= 2 * tuning_.bloom_share_keys) return true;
+    if (keys >= 2 * tuning_.bloom_share_keys && shape.slices > 1 && thread_count() > 1) return true;
     return shape.bytes() > tuning_.cached_filter_bytes &&
            std::min(keys, tuning_.bloom_batch_keys) * shape.probes >= 4 * shape.sectors();
   }
 
   template <class Key>
   void insert(std::span<const Key> keys, u8* fresh) {
-    if (!worth_grouping(keys.size())) return bloom_ops<Key>().add(view_, keys, fresh);
+    if (!worth_grouping(keys.size())) {
+      for (std::size_t at = 0; at < keys.size(); at += tuning_.bloom_share_keys) {
+        if (at > 0) check_interrupt();
+        bloom_ops<Key>().add(view_,
+                             keys.subspan(at, std::min(tuning_.bloom_share_keys, keys.size() - at)),
+                             fresh == nullptr ? nullptr : fresh + at);
+      }
+      return;
+    }
     GroupedKeys<Key> grouped(view_, tuning_.bloom_share_keys);
     const std::size_t batch =
         core::divide_up(keys.size(), core::divide_up(keys.size(), tuning_.bloom_batch_keys));

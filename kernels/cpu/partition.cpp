@@ -1,7 +1,6 @@
 #include "kernels/cpu/partition.hpp"
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
-#include <oneapi/tbb/parallel_for_each.h>
 
 #include <algorithm>
 #include <array>
@@ -11,6 +10,7 @@
 
 #include "kernels/cpu/hot_counter.hpp"
 #include "kernels/cpu/simd/scatter.hpp"
+#include "kernels/support/threads.hpp"
 
 namespace bitsieve::cpu {
 namespace {
@@ -81,9 +81,12 @@ class SlicedKeys final : public Partition<Key> {
         strays.at(side_of(key)).surplus.push_back({key, count});
       }
     }
-    tbb::parallel_for_each(slices_, [&](Slice<Stored>& slice) {
-      slice.bag.upper += whole.upper;
-      if (slice.cells) fold(slice);
+    constexpr u64 share_slices = 16;
+    for_each_share(slices_.size(), share_slices, [&](u64 start, u64 count) {
+      for (Slice<Stored>& slice : std::span(slices_).subspan(start, count)) {
+        slice.bag.upper += whole.upper;
+        if (slice.cells) fold(slice);
+      }
     });
 
     std::vector<Piece> pieces;

@@ -9,6 +9,7 @@
 #include "kernels/cpu/simd/mark_ops.hpp"
 #include "kernels/cpu/simd/plane_ops.hpp"
 #include "kernels/cpu/sorted.hpp"
+#include "kernels/support/bits.hpp"
 
 namespace bitsieve::cpu {
 namespace {
@@ -204,6 +205,19 @@ u64 Resolver::select_from(const Runs& runs, Selection selection) {
   if (selection == Selection::counts || runs.keys.empty()) return runs.keys.size();
   std::partial_sum(runs.counts.begin(), runs.counts.end(), runs.counts.begin());
   return runs.counts.back();
+}
+
+std::pair<u64, u64> Resolver::outermost() const {
+  const auto find = [&]<class Held>(const Held& form) -> std::pair<u64, u64> {
+    if constexpr (std::is_same_v<Held, Bitmap>) {
+      return {start_ + first_bit(form.seen), start_ + last_bit(form.seen)};
+    } else if constexpr (std::is_same_v<Held, Runs>) {
+      return {form.keys.front(), form.keys.back()};
+    } else {
+      return {start_ + form.offsets.front(), start_ + form.offsets.back()};
+    }
+  };
+  return std::visit(find, result_);
 }
 
 template <class Key>

@@ -51,6 +51,9 @@ class Resolver {
   template <class Key>
   void write(std::span<Key> keys, std::span<u64> counts) const;
 
+  /// The first and last key of a result that is not empty.
+  [[nodiscard]] std::pair<u64, u64> outermost() const;
+
   /// Whether the result is held as runs, which may stand for far more keys than the piece stored.
   [[nodiscard]] bool holds_runs() const { return std::holds_alternative<Runs>(result_); }
 

@@ -1,8 +1,7 @@
 #include "kernels/cpu/set.hpp"
 
-#include <oneapi/tbb/parallel_for.h>
-
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <limits>
 #include <mutex>
@@ -70,12 +69,17 @@ class Stretches {
 
   /// The first set is always measured, and the second only if all of it must be read.
   Stretches(Pair sets, bool reads_second, u64 bytes)
-      : rest_(sets), reads_second_(reads_second), bytes_(bytes) {}
+      : rest_(sets),
+        reads_second_(reads_second),
+        bytes_(bytes),
+        ends_{end_of(sets.first), reads_second ? end_of(sets.second) : beyond} {}
 
   bool take(Pair& next) {
     if (rest_.first.count == 0 && (rest_.second.count == 0 || !reads_second_)) return false;
-    const i64 end = std::min(end_of(rest_.first), reads_second_ ? end_of(rest_.second) : beyond);
+    const i64 end = std::min(ends_[0], ends_[1]);
     next = {cut(rest_.first, end), cut(rest_.second, end)};
+    if (ends_[0] == end) ends_[0] = end_of(rest_.first);
+    if (ends_[1] == end) ends_[1] = end_of(rest_.second);
     return true;
   }
 
@@ -99,6 +103,7 @@ class Stretches {
   Pair rest_;
   bool reads_second_;
   u64 bytes_;
+  std::array<i64, 2> ends_;  ///< where each set's next stretch would end
 };
 
 template <class Key>
@@ -120,13 +125,10 @@ class CpuSet final : public Set {
     SliceIndex index = index_.get(set, found.size());
     if (index.starts == nullptr) index.starts = whole.data();
     const auto look_up = [&]<class Key>(std::span<const Key> all) {
-      const auto share = [&](u64 first) {
-        lookup_ops<Key>().contains(
-            set, index, all.subspan(first, std::min(tuning_.batch_keys, all.size() - first)),
-            keys.is_signed, found.data() + first);
-      };
-      if (all.size() <= tuning_.batch_keys) return share(0);
-      tbb::parallel_for(u64{0}, u64{all.size()}, tuning_.batch_keys, share);
+      for_each_share(all.size(), tuning_.batch_keys, [&](u64 first, u64 count) {
+        lookup_ops<Key>().contains(set, index, all.subspan(first, count), keys.is_signed,
+                                   found.data() + first);
+      });
     };
     std::visit(look_up, keys.keys);
   }

@@ -19,6 +19,13 @@ SetExtent extent_for(u64 keys, u64 reach) {
           std::min(keys / 4 + pooled * core::granule_words, slices * core::set_slice_words)};
 }
 
+/// Repeated keys can make the result far smaller, and an allocation may fail for its size alone.
+SetExtent within_reason(SetExtent most) {
+  constexpr u64 bytes = u64{2} << 30;
+  return {std::min(most.slices, bytes / sizeof(core::SetSlice)),
+          std::min(most.words, bytes / sizeof(u64))};
+}
+
 SetExtent extent_for(const Cells& cells) {
   return extent_for(cells.size(), cells.size());
 }
@@ -57,7 +64,8 @@ SetImage pack_sorted(std::span<const Key> keys, bool is_signed, const Tuning& tu
   const auto pack = [&](Item& item) {
     pack_ops<Key>().pack_sorted(item.keys, is_signed, item.image);
   };
-  SetAssembly assembly(extent_for(keys.size(), static_cast<Key>(keys.back() - keys.front())));
+  SetAssembly assembly(
+      within_reason(extent_for(keys.size(), static_cast<Key>(keys.back() - keys.front()))));
   run_pipeline<Item>(take, in_parallel(pack), assembly.placing(), assembly.pasting());
   return assembly.finish();
 }
@@ -72,7 +80,7 @@ SetImage build_set(const std::vector<Piece>& pieces, bool is_signed, Job& job) {
   struct Item : Resolving, SetPart {
     Buffer<Key> keys;
   };
-  SetAssembly assembly(most);
+  SetAssembly assembly(within_reason(most));
   resolve_each<Item>(pieces, job, in_parallel([&](Item& item) {
                        pack(item.resolver, is_signed, item.keys, item.image);
                      }),

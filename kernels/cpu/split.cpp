@@ -1,11 +1,10 @@
 #include "kernels/cpu/split.hpp"
 
-#include <oneapi/tbb/blocked_range.h>
 #include <oneapi/tbb/combinable.h>
-#include <oneapi/tbb/parallel_for.h>
 
 #include "kernels/cpu/partition.hpp"
 #include "kernels/cpu/simd/key_ops.hpp"
+#include "kernels/support/threads.hpp"
 
 namespace bitsieve::cpu {
 namespace {
@@ -16,13 +15,9 @@ constexpr int max_levels = 8;
 template <class Key, class Work>
 void for_each_group(const Bag<Key>& bag, const Work& work) {
   constexpr std::size_t group_blocks = 256;
-  using Groups = tbb::blocked_range<std::size_t>;
-  tbb::parallel_for(
-      Groups(0, bag.blocks.size(), group_blocks),
-      [&](const Groups& group) {
-        work(Blocks<Key>(bag.blocks).subspan(group.begin(), group.size()));
-      },
-      tbb::simple_partitioner());
+  for_each_share(bag.blocks.size(), group_blocks, [&](u64 first, u64 count) {
+    work(Blocks<Key>(bag.blocks).subspan(first, count));
+  });
 }
 
 template <class Key>

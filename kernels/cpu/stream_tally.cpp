@@ -64,23 +64,22 @@ class StreamTally final : public Tally {
 
   Summary summarize(bool is_signed) override {
     struct Item : Resolving {
-      Buffer<u64> buffer;
-      std::span<u64> distinct;
+      u64 distinct = 0;
       u64 repeated = 0;
     };
     const auto count = [](Item& item) {
       item.repeated = item.resolver.select(Selection::repeated);
-      item.distinct = item.buffer.take(item.resolver.select(Selection::distinct));
-      item.resolver.write(item.distinct, {});
+      item.distinct = item.resolver.select(Selection::distinct);
     };
     Summary summary;
     summary.total = total_;
     const auto sum = [&](const Item& item) {
-      if (item.distinct.empty()) return;
-      summary.distinct += item.distinct.size();
+      if (item.distinct == 0) return;
+      summary.distinct += item.distinct;
       summary.repeated += item.repeated;
-      if (!summary.min) summary.min = to_integer(item.distinct.front(), is_signed);
-      summary.max = to_integer(item.distinct.back(), is_signed);
+      const auto [least, greatest] = item.resolver.outermost();
+      if (!summary.min) summary.min = to_integer(least, is_signed);
+      summary.max = to_integer(greatest, is_signed);
     };
     resolve_each<Item>(close(is_signed), job_, in_parallel(count), in_order(sum));
     return summary;

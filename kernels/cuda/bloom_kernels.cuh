@@ -8,10 +8,6 @@
 
 namespace bitsieve::cuda {
 
-__device__ inline core::Sector* slice_at(BloomView filter, u64 slice) {
-  return filter.sectors + slice * filter.shape.slice_sectors;
-}
-
 /// Eight neighbouring threads do one word each, so that a probe's atomics travel as one sector.
 __device__ inline void set_word(core::Sector* slice, core::BloomShape shape, u64 hash_high,
                                 u32 word) {
@@ -21,23 +17,13 @@ __device__ inline void set_word(core::Sector* slice, core::BloomShape shape, u64
   }
 }
 
-__device__ inline bool slice_holds(const core::Sector* slice, core::BloomShape shape,
-                                   u64 hash_high) {
-  for (u32 number = 0; number < shape.probes; ++number) {
-    const u64 probe = core::probe_of(hash_high, number);
-    const core::Sector sector = slice[shape.sector_in_slice(probe)];  // as wide loads
-    if (!core::holds(sector, probe)) return false;
-  }
-  return true;
-}
-
 template <class Key>
 __global__ void __launch_bounds__(stride_threads)
     add_directly(BloomView filter, const Key* keys, u64 size) {
   const u64 stride = u64{gridDim.x} * blockDim.x / core::sector_words;
   for_each_strided(keys, thread_in_grid() / core::sector_words, size, stride, [&](Key key) {
     const core::Hash hash = core::hash_of(key);
-    set_word(slice_at(filter, filter.shape.slice_of(hash.low)), filter.shape, hash.high,
+    set_word(core::slice_at(filter, filter.shape.slice_of(hash.low)), filter.shape, hash.high,
              threadIdx.x % core::sector_words);
   });
 }
@@ -47,9 +33,7 @@ __global__ void __launch_bounds__(stride_threads)
     look_up_directly(BloomView filter, const Key* __restrict__ keys, u64 size,
                      u8* __restrict__ found) {
   for (u64 i = thread_in_grid(); i < size; i += u64{gridDim.x} * blockDim.x) {
-    const core::Hash hash = core::hash_of(keys[i]);
-    found[i] =
-        slice_holds(slice_at(filter, filter.shape.slice_of(hash.low)), filter.shape, hash.high);
+    found[i] = core::contains(filter, core::hash_of(keys[i]));
   }
 }
 
@@ -100,24 +84,24 @@ __device__ inline void copy_slice(core::Sector* to, const core::Sector* from, u3
 static __global__ void __launch_bounds__(slice_threads)
     add_by_slice(BloomView filter, Groups<u64> groups) {
   core::Sector* slice = shared_memory<core::Sector>();
-  copy_slice(slice, slice_at(filter, blockIdx.x), filter.shape.slice_sectors);
+  copy_slice(slice, core::slice_at(filter, blockIdx.x), filter.shape.slice_sectors);
   __syncthreads();
   for_each_strided(groups.entries, groups.first() + threadIdx.x / core::sector_words, groups.end(),
                    blockDim.x / core::sector_words, [&](u64 hash_high) {
                      set_word(slice, filter.shape, hash_high, threadIdx.x % core::sector_words);
                    });
   __syncthreads();
-  copy_slice(slice_at(filter, blockIdx.x), slice, filter.shape.slice_sectors);
+  copy_slice(core::slice_at(filter, blockIdx.x), slice, filter.shape.slice_sectors);
 }
 
 static __global__ void __launch_bounds__(slice_threads)
     look_up_by_slice(BloomView filter, Groups<Numbered> groups, u8* found) {
   core::Sector* slice = shared_memory<core::Sector>();
-  copy_slice(slice, slice_at(filter, blockIdx.x), filter.shape.slice_sectors);
+  copy_slice(slice, core::slice_at(filter, blockIdx.x), filter.shape.slice_sectors);
   __syncthreads();
   for_each_strided(
       groups.entries, groups.first() + threadIdx.x, groups.end(), blockDim.x,
-      [&](Numbered key) { found[key.number] = slice_holds(slice, filter.shape, key.value); });
+      [&](Numbered key) { found[key.number] = core::slice_holds(slice, filter.shape, key.value); });
 }
 
 /// Every thread goes through all of the slice's keys in order, and does the probes that fall on its
@@ -125,7 +109,7 @@ static __global__ void __launch_bounds__(slice_threads)
 /// `fresh` starts at zero; threads that write the same byte all write 1.
 static __global__ void __launch_bounds__(ordered_threads)
     add_new_by_slice(BloomView filter, Groups<Numbered> groups, u8* fresh) {
-  core::Sector* slice = slice_at(filter, blockIdx.x);
+  core::Sector* slice = core::slice_at(filter, blockIdx.x);
   for_each_strided(groups.entries, groups.first(), groups.end(), 1, [&](Numbered key) {
     for (u32 number = 0; number < filter.shape.probes; ++number) {
       const u64 probe = core::probe_of(key.value, number);

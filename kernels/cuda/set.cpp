@@ -108,9 +108,15 @@ class CudaSet final : public Set {
     if (set_.facts.size == 0) return;
     Call call(gpu_);
     DeviceBuffer<Key> keys;
-    call.algebra.extract(set_.view(), keys.take(set_.facts.size));
-    call.stream.wait();
-    download<Key>({keys.data(), nullptr, set_.facts.size}, false, Lanes(tuning_), consume);
+    const Lanes lanes(tuning_);
+    // A small set can stand for more keys than the device holds.
+    for (u64 first = 0; first < set_.facts.size; first += tuning_.extracted_keys) {
+      const u64 size = std::min(tuning_.extracted_keys, set_.facts.size - first);
+      call.algebra.extract(set_.view(), first, size, keys.take(size));
+      call.stream.wait();
+      download<Key>({keys.data(), nullptr, size}, false, lanes,
+                    [&](u64 at, auto window, auto counts) { consume(first + at, window, counts); });
+    }
   }
 
   DeviceSet set_;

@@ -51,10 +51,11 @@ void SetAlgebra::contains(core::SetView set, DeviceKeys<Key> keys, u8* found) {
 }
 
 template <class Key>
-void SetAlgebra::extract(core::SetView set, Key* out) {
+void SetAlgebra::extract(core::SetView set, u64 first, u64 size, Key* out) {
   const Drafts drafts = drafts_for(const_cast<core::SetSlice*>(set.slices), set.count);
   measure(drafts);
-  launch(extract_members<Key>, warp_grid(set.count, gpu_), stream_, set, drafts.members, out);
+  launch(extract_members<Key>, warp_grid(set.count, gpu_), stream_, set, drafts.members, first,
+         size, out);
 }
 
 Drafts SetAlgebra::drafts_for(core::SetSlice* slices, u64 count) {
@@ -104,7 +105,7 @@ template DeviceSet SetAlgebra::pack(DeviceKeys<u32>);
 template DeviceSet SetAlgebra::pack(DeviceKeys<u64>);
 template void SetAlgebra::contains(core::SetView, DeviceKeys<u32>, u8*);
 template void SetAlgebra::contains(core::SetView, DeviceKeys<u64>, u8*);
-template void SetAlgebra::extract(core::SetView, u32*);
-template void SetAlgebra::extract(core::SetView, u64*);
+template void SetAlgebra::extract(core::SetView, u64, u64, u32*);
+template void SetAlgebra::extract(core::SetView, u64, u64, u64*);
 
 }  // namespace bitsieve::cuda

@@ -34,8 +34,9 @@ class SetAlgebra {
 
   template <class Key>
   void contains(core::SetView set, DeviceKeys<Key> keys, u8* found);
+  /// Writes `size` members, from the one of rank `first` on.
   template <class Key>
-  void extract(core::SetView set, Key* out);
+  void extract(core::SetView set, u64 first, u64 size, Key* out);
 
  private:
   Drafts drafts_for(core::SetSlice* slices, u64 count);

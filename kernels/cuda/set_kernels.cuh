@@ -230,26 +230,31 @@ __global__ void __launch_bounds__(stride_threads)
     found[i] = set.find(core::slice_number(keys[i], is_signed)).contains(static_cast<u16>(keys[i]));
 }
 
+/// Writes `size` members, from the one of rank `first` on.
 template <class Key>
 __global__ void __launch_bounds__(warp_lanes)
-    extract_members(core::SetView set, const u64* ranks, Key* out) {
-  const auto copy_list = [&](u64 at, u32 first, u32 stride) {
+    extract_members(core::SetView set, const u64* ranks, u64 first, u64 size, Key* out) {
+  const auto write = [&](u64 at, u32 rank, u32 low) {
+    const u64 place = ranks[at] + rank - first;
+    if (place < size) out[place] = core::first_key<Key>(set.slices[at].number) + low;
+  };
+  const auto copy_list = [&](u64 at, u32 start, u32 stride) {
     const core::Members members = set.members(set.slices[at]);
-    for (u32 i = first; i < members.size; i += stride)
-      out[ranks[at] + i] = core::first_key<Key>(set.slices[at].number) + members.list()[i];
+    for (u32 i = start; i < members.size; i += stride) write(at, i, members.list()[i]);
   };
   for (u64 at = thread_in_grid(); at < set.count; at += u64{gridDim.x} * warp_lanes) {
     if (set.slices[at].size <= core::max_inline) copy_list(at, 0, 1);
   }
-  const auto extract = [&](u64 at) {
+  const auto needs_warp = [&](u64 at) {
+    return set.slices[at].size > core::max_inline && ranks[at + 1] > first &&
+           ranks[at] < first + size;
+  };
+  for_each_chosen(set.count, needs_warp, [&](u64 at) {
     const core::Members members = set.members(set.slices[at]);
     if (core::is_list(members.size)) return copy_list(at, threadIdx.x, warp_lanes);
-    const Key first = core::first_key<Key>(set.slices[at].number);
     for_each_bit([&](u32 i) { return members.word(i); },
-                 [&](u32 rank, u32 low) { out[ranks[at] + rank] = first + low; });
-  };
-  for_each_chosen(
-      set.count, [&](u64 at) { return set.slices[at].size > core::max_inline; }, extract);
+                 [&](u32 rank, u32 low) { write(at, rank, low); });
+  });
 }
 
 }  // namespace bitsieve::cuda

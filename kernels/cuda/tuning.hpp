@@ -55,6 +55,8 @@ struct Tuning {
   u64 bloom_batch_keys = u64{1} << 28;
   /// They come from host memory this many at a time.
   u64 host_batch_keys = u64{1} << 24;
+  /// A set's members are listed for the host this many at a time.
+  u64 extracted_keys = u64{1} << 27;
   /// Transfers take turns on this many streams, each with a pinned buffer of this size.
   unsigned lanes = 3;
   std::size_t lane_bytes = std::size_t{16} << 20;

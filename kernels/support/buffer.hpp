@@ -10,16 +10,18 @@ namespace bitsieve {
 
 inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 
-enum class Alignment {
-  cache_line,
-  none_if_small,  ///< which is several times quicker to allocate
+/// What memory is for, which decides how it is best allocated.
+enum class Use {
+  bulk,        ///< aligned to a cache line
+  small_too,   ///< the same, but a small one is not aligned, which is several times quicker
+  worst_case,  ///< mostly left untouched, so never on huge pages
 };
 
 /// Uninitialised memory, on huge pages when large. Release with `free`.
-void* allocate_bulk(std::size_t bytes, Alignment alignment);
+void* allocate_bulk(std::size_t bytes, Use use);
 
 /// Reusable scratch memory. Unlike std::vector it never clears what is about to be overwritten.
-template <class T, Alignment Aligned = Alignment::cache_line>
+template <class T, Use For = Use::bulk>
 class Buffer {
   static_assert(std::is_trivially_copyable_v<T>);
 
@@ -34,7 +36,7 @@ class Buffer {
       const std::size_t capacity = capacity_ == 0 ? size : size + size / 8;
       data_.reset();
       capacity_ = 0;
-      data_.reset(static_cast<T*>(allocate_bulk(capacity * sizeof(T), Aligned)));
+      data_.reset(static_cast<T*>(allocate_bulk(capacity * sizeof(T), For)));
       capacity_ = capacity;
     }
     return {data_.get(), size};

@@ -2,17 +2,14 @@
 #pragma once
 
 #include <oneapi/tbb/parallel_pipeline.h>
-#include <oneapi/tbb/task_arena.h>
 
 #include <deque>
 #include <mutex>
 #include <vector>
 
-namespace bitsieve {
+#include "kernels/support/threads.hpp"
 
-inline unsigned thread_count() {
-  return static_cast<unsigned>(tbb::this_task_arena::max_concurrency());
-}
+namespace bitsieve {
 
 namespace pipeline_detail {
 
@@ -23,6 +20,7 @@ struct Stage {
   template <class Item>
   [[nodiscard]] auto filter() const {
     return tbb::make_filter<Item*, Item*>(Mode, [this](Item* item) {
+      check_interrupt();
       work(*item);
       return item;
     });
@@ -68,6 +66,11 @@ auto in_order(Work work) {
 /// reused, so their buffers are allocated once.
 template <class Item, class Load, class... Stages>
 void run_pipeline(Load load, const Stages&... stages) {
+  const unsigned threads = thread_count();
+  if (threads == 1) {
+    for (Item item; load(item); check_interrupt()) (stages.work(item), ...);
+    return;
+  }
   pipeline_detail::Recycler<Item> items;
   const auto source = tbb::make_filter<void, Item*>(tbb::filter_mode::serial_in_order,
                                                     [&](tbb::flow_control& flow) {
@@ -78,8 +81,11 @@ void run_pipeline(Load load, const Stages&... stages) {
   const auto sink = tbb::make_filter<Item*, void>(tbb::filter_mode::parallel,
                                                   [&](Item* item) { items.give_back(item); });
   // Spare items let a thread run ahead of one that is held up in an ordered stage.
-  const std::size_t live_items = 2 * std::size_t{thread_count()};
-  tbb::parallel_pipeline(live_items, (source & ... & stages.template filter<Item>()) & sink);
+  const std::size_t live_items = 2 * std::size_t{threads};
+  run_apart([&](auto& context) {
+    tbb::parallel_pipeline(live_items, (source & ... & stages.template filter<Item>()) & sink,
+                           context);
+  });
 }
 
 }  // namespace bitsieve

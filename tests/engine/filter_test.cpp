@@ -150,11 +150,37 @@ TEST(Filter, ItsBytesAndAnswersDoNotDependOnBatchesThreadsOrDevice) {
   }
 }
 
-TEST(Filter, RefusesKeysOfAnotherKindAndTooFewAnswers) {
-  BloomFilter filter({KeyType::text, 10});
-  const std::vector<std::string_view> strings{"a"};
-  EXPECT_THROW(filter.add(std::span<const u64>()), UsageError);
-  EXPECT_THROW(filter.may_contain(std::span<const std::string_view>(strings), {}), UsageError);
+TEST(Filter, TakesAKeyAsItWouldTakeItsLine) {
+  const std::vector<std::string_view> lines{"7", "-1", "18446744073709551615"};
+  for (const KeyType type : {KeyType::text, KeyType::integer}) {
+    BloomFilter filter({type, 10});
+    filter.add(std::vector<i32>{7, -1});
+    std::vector<u8> found(lines.size());
+    filter.may_contain(lines, found);
+    EXPECT_EQ(found, (std::vector<u8>{1, 1, 0}));
+    EXPECT_TRUE(filter.may_contain("7") && filter.may_contain(i64{-1}) &&
+                filter.may_contain(u64{7}));
+    EXPECT_FALSE(filter.may_contain("8") || filter.may_contain(~u64{0}));
+  }
+  BloomFilter phones({KeyType::phone, 10});
+  phones.add(std::vector<std::string_view>{"01-23"});
+  EXPECT_TRUE(phones.may_contain("0123"));
+  EXPECT_FALSE(phones.may_contain("123"));
+  EXPECT_THROW(phones.add(std::vector<u64>{123}), UsageError);
+  EXPECT_THROW(phones.add(std::vector<std::string_view>{"call me"}), UsageError);
+  EXPECT_THROW(phones.may_contain(lines, {}), UsageError);
+}
+
+TEST(Filter, IsCopiedAndMerged) {
+  BloomFilter one({KeyType::integer, 10});
+  one.add(std::vector<u64>{1});
+  BloomFilter other = one;
+  other.add(std::vector<u64>{2});
+  one.add(std::vector<u64>{3});
+  EXPECT_FALSE(one.may_contain(u64{2}));
+  const BloomFilter both = one | other;
+  EXPECT_TRUE(both.may_contain(u64{2}) && both.may_contain(u64{3}));
+  EXPECT_THROW(one | BloomFilter({KeyType::text, 10}), Error);
 }
 
 #ifndef __SANITIZE_ADDRESS__  // too slow there

@@ -51,7 +51,7 @@ class AnyBackend : public BackendTest {
  protected:
   /// Tries the keys in both orders, as a stream and as arrays of both widths.
   void check(const Keys& keys) {
-    engine::with_threads(GetParam().threads, [&] {
+    engine::with_threads({.threads = GetParam().threads}, [&] {
       for (const bool is_signed : {false, true}) {
         SCOPED_TRACE(is_signed ? "signed" : "unsigned");
         const Histogram expected(keys, is_signed);

@@ -58,7 +58,7 @@ class AnyBloomLayer : public BackendTest {
           std::all_of(own.begin(), own.end(), [&](u64 bit) { return bits.contains(bit); }));
     }
 
-    engine::with_threads(GetParam().threads, [&] {
+    engine::with_threads({.threads = GetParam().threads}, [&] {
       const auto layer = empty_layer(*backend, shape);
       const std::span<const Key> all(keys);
       layer->add(all.first(third));

@@ -63,7 +63,7 @@ struct Shadowed {
 class AnySet : public BackendTest {
  protected:
   void on_threads(const std::function<void()>& work) {
-    engine::with_threads(GetParam().threads, work);
+    engine::with_threads({.threads = GetParam().threads}, work);
   }
 
   template <class Key>

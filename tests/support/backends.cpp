@@ -33,6 +33,7 @@ cuda::Tuning tiny_cuda_tuning() {
           .grouped_probes_per_sector = 0,
           .bloom_batch_keys = 1500,
           .host_batch_keys = 2500,
+          .extracted_keys = 50'000,
           .lane_bytes = 8 << 10};
 }
 
