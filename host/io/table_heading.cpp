@@ -111,7 +111,9 @@ std::optional<std::size_t> TableHeading::find_name(const Reading& reading,
                                                    const std::string& name) const {
   if (reading.end != FieldEnd::row) return std::nullopt;
   const auto loosely = [](std::string_view text) {
-    return fold_case(trim(text.substr(text.starts_with('#') && text.size() > 1 ? 1 : 0)));
+    std::string loose = fold_case(trim(text.substr(text.starts_with('#') && text.size() > 1 ? 1 : 0)));
+    std::erase_if(loose, [](char c) { return c == ' ' || c == '_' || c == '-'; });
+    return loose;
   };
   const std::string loose_name = loosely(name);
   for (const bool exact : {true, false}) {

@@ -41,6 +41,7 @@ TEST_F(Tables, SayWhatTheySkip) {
               HasSubstr("skipped the heading \"id,name\""));
   EXPECT_EQ(on("id,name\n1,a\n,b\n\"\",c\n", "sort --column id"),
             (Outcome{0, "1\n", "bitsieve: t.csv: skipped 2 rows with nothing in the column\n"}));
+  EXPECT_EQ(on("User ID,name\n1,a\n", "sort --column user_id"), prints("1\n"));
   EXPECT_EQ(on("2,a\n1,b\n", "sort --column 1"), prints("1\n2\n"));
   EXPECT_EQ(on("", "sort --column id"), prints(""));
 }

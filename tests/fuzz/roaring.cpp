@@ -1,6 +1,8 @@
 // A Roaring file that is accepted gives a sound set, which survives being written and read.
 #include "host/io/roaring.hpp"
 
+#include <utility>
+
 #include "tests/fuzz/fuzz.hpp"
 
 namespace bitsieve::test {
