@@ -3,6 +3,8 @@ project(bitsieve VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Sort, count and filter billions of keys with bitmaps, on a GPU or the CPU")
 
 option(BITSIEVE_CUDA "Build the CUDA backend if nvcc is found" ON)
+option(BITSIEVE_PROGRAM "Build the command, and have install rules" ${PROJECT_IS_TOP_LEVEL})
+option(BITSIEVE_PYTHON "Build the Python module" OFF)
 option(BITSIEVE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(BITSIEVE_BENCHMARKS "Build the benchmarks" OFF)
 option(BITSIEVE_WERROR "Treat compiler warnings as errors" $ENV{BITSIEVE_WERROR})
@@ -14,13 +16,16 @@ endif()
 
 include(cmake/cuda.cmake)
 include(cmake/layers.cmake)
-
-find_package(fmt REQUIRED)
-find_package(hwy REQUIRED)
-find_package(TBB REQUIRED)
+include(cmake/libraries.cmake)
 
 add_subdirectory(kernels)
 add_subdirectory(host)
+if(BITSIEVE_PYTHON)
+  add_subdirectory(host/python)
+endif()
+if(BITSIEVE_PROGRAM)
+  include(cmake/install.cmake)
+endif()
 
 if(BITSIEVE_TESTS)
   enable_testing()

@@ -3,7 +3,7 @@ set(BITSIEVE_CUCO_HEADERS "" CACHE PATH "A folder that holds cuco/, for bench_gp
 
 function(benchmark name)
   bitsieve_layer(bench_${name} SOURCES ${ARGN} USES bitsieve_engine bitsieve_cuda ${CMAKE_DL_LIBS})
-  bitsieve_program(bench_${name} bitsieve_bench_${name} bitsieve_cuda)
+  bitsieve_program(bench_${name} bitsieve_bench_${name} bitsieve_engine bitsieve_cuda)
 endfunction()
 
 benchmark(arrays arrays.cpp)

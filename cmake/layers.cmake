@@ -1,5 +1,6 @@
 # The settings that all of bitsieve's own code is compiled with.
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 add_library(bitsieve_settings INTERFACE)
@@ -9,7 +10,7 @@ target_include_directories(bitsieve_settings INTERFACE
 # Highway 1.0 leaves out its byte-compress target unless asked.
 target_compile_definitions(bitsieve_settings INTERFACE HWY_WANT_AVX3_DL)
 target_compile_options(bitsieve_settings INTERFACE
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wnon-virtual-dtor>")
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wnon-virtual-dtor;-fno-semantic-interposition>")
 if(BITSIEVE_WERROR)
   target_compile_options(bitsieve_settings INTERFACE
     $<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)

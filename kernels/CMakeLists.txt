@@ -10,12 +10,13 @@ bitsieve_layer(cpu
           cpu/sample.cpp cpu/set.cpp cpu/set_assembly.cpp cpu/set_build.cpp
           cpu/sorted.cpp cpu/split.cpp cpu/stream_tally.cpp cpu/text_set.cpp
           cpu/simd/bloom_ops.cpp cpu/simd/hot_ops.cpp cpu/simd/key_ops.cpp cpu/simd/mark_ops.cpp
-          cpu/simd/plane_ops.cpp cpu/simd/scatter.cpp cpu/simd/set_lookup.cpp cpu/simd/set_ops.cpp
+          cpu/simd/network_sort.cpp cpu/simd/plane_ops.cpp
+          cpu/simd/scatter.cpp cpu/simd/set_lookup.cpp cpu/simd/set_ops.cpp
   USES bitsieve_support fmt::fmt hwy::hwy hwy::hwy_contrib)
 
 # tests/simt compiles these same files for the CPU.
-set(cuda_sources cuda/backend.cpp cuda/bloom.cu cuda/bounds.cu cuda/filters.cpp cuda/library.cu
-                 cuda/marker.cu cuda/probe.cpp cuda/runtime.cpp cuda/set.cpp
+set(cuda_sources cuda/backend.cpp cuda/bloom.cu cuda/bounds.cu cuda/device_calls.cu
+                 cuda/filters.cpp cuda/library.cu cuda/marker.cu cuda/probe.cpp cuda/runtime.cpp cuda/set.cpp
                  cuda/set_algebra.cu cuda/sorter.cu)
 list(TRANSFORM cuda_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(BITSIEVE_CUDA_SOURCES ${cuda_sources} PARENT_SCOPE)

@@ -15,6 +15,17 @@ class Sink;
 struct Patterns {
   std::variant<std::span<const u32>, std::span<const u64>> keys;
   bool is_signed = false;
+
+  [[nodiscard]] u64 size() const {
+    return std::visit([](auto all) { return all.size(); }, keys);
+  }
+  [[nodiscard]] Patterns part(u64 first, u64 count) const {
+    return std::visit(
+        [&](auto all) {
+          return Patterns{all.subspan(first, count), is_signed};
+        },
+        keys);
+  }
 };
 
 using PatternRoom = std::variant<std::span<u32>, std::span<u64>>;
@@ -45,6 +56,11 @@ class Set {
 
   /// Answers are one byte a key, 0 or 1.
   virtual void contains(Patterns keys, std::span<u8> found) const = 0;
+  [[nodiscard]] virtual bool contains_one(u64 key, bool is_signed) const {
+    u8 found = 0;
+    contains({std::span<const u64>(&key, 1), is_signed}, {&found, 1});
+    return found != 0;
+  }
   [[nodiscard]] virtual std::unique_ptr<Set> combine(SetOperation operation,
                                                      const Set& other) const = 0;
   /// The size of the intersection.

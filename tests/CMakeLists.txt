@@ -9,9 +9,9 @@ function(test_objects name)
   target_compile_options(${name} PRIVATE -O1)  # the tests' own code is not what takes the time
 endfunction()
 
-function(test_program name)
+function(test_program name cuda_backend)
   add_executable(${name})
-  target_link_libraries(${name} PRIVATE ${ARGN})
+  target_link_libraries(${name} PRIVATE ${ARGN} bitsieve_engine ${cuda_backend})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   add_dependencies(${name} bitsieve)
   gtest_discover_tests(${name} NO_PRETTY_VALUES TEST_PREFIX ${name}. DISCOVERY_TIMEOUT 60
@@ -33,19 +33,27 @@ test_objects(native_tests
   io/line_reader_test.cpp
   kernels/cpu_plan_test.cpp kernels/hash_test.cpp kernels/native_cases.cpp kernels/text_set_test.cpp)
 target_compile_definitions(native_tests PRIVATE BITSIEVE_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
-test_program(bitsieve_tests shared_tests native_tests bitsieve_cuda)
+test_objects(device_tests kernels/cuda_device_test.cpp)
+if(BITSIEVE_HAS_CUDA)
+  test_program(bitsieve_tests bitsieve_cuda shared_tests native_tests device_tests)
+  target_sources(bitsieve_tests PRIVATE support/device_array.cpp)
+else()
+  test_program(bitsieve_tests bitsieve_cuda shared_tests native_tests)
+endif()
 
 bitsieve_layer(emulated_cuda
   SOURCES ${BITSIEVE_CUDA_SOURCES} simt/fiber.cpp simt/grid.cpp simt/runtime.cpp
   USES bitsieve_support fmt::fmt)
 target_include_directories(bitsieve_emulated_cuda BEFORE PUBLIC simt/include)
 set_source_files_properties(${BITSIEVE_CUDA_SOURCES} PROPERTIES LANGUAGE CXX)
-bitsieve_program(bitsieve_emulated bitsieve_cli bitsieve_emulated_cuda)
+bitsieve_shared(emulated_library bitsieve_emulated_cuda)
+bitsieve_program(bitsieve_emulated bitsieve_cli emulated_library)
 
 test_objects(emulated_tests
-  simt/command_test.cpp simt/emulated_cases.cpp simt/emulator_test.cpp simt/failure_test.cpp)
+  simt/command_test.cpp simt/device_test.cpp simt/emulated_cases.cpp simt/emulator_test.cpp
+  simt/failure_test.cpp support/device_array.cpp)
 target_include_directories(emulated_tests BEFORE PRIVATE simt/include)
-test_program(simt_tests shared_tests emulated_tests bitsieve_emulated_cuda)
+test_program(simt_tests bitsieve_emulated_cuda shared_tests device_tests emulated_tests)
 add_dependencies(simt_tests bitsieve_emulated)
 
 # The GPU benchmarks check their own results, and would otherwise run first on a GPU.
@@ -53,6 +61,21 @@ foreach(name gpu gpu_bloom gpu_sets)
   bitsieve_layer(emulated_${name} SOURCES ../bench/${name}.cu USES bitsieve_engine bitsieve_emulated_cuda)
   target_include_directories(bitsieve_emulated_${name} BEFORE PRIVATE simt/include)
   set_source_files_properties(../bench/${name}.cu PROPERTIES LANGUAGE CXX)
-  bitsieve_program(bench_${name}_emulated bitsieve_emulated_${name} bitsieve_emulated_cuda)
+  bitsieve_program(bench_${name}_emulated bitsieve_emulated_${name} bitsieve_engine bitsieve_emulated_cuda)
   add_test(NAME simt_tests.bench_${name} COMMAND bench_${name}_emulated 1e-5)
 endforeach()
+
+if(BITSIEVE_PYTHON)
+  # python_test(NAME FILE VARIABLE=VALUE...) runs tests/python/test_FILE.py on the built package.
+  function(python_test name file)
+    add_test(NAME python.${name} COMMAND Python::Interpreter -m pytest -q -rs -p no:cacheprovider
+                                         ${CMAKE_CURRENT_SOURCE_DIR}/python/test_${file}.py)
+    set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/package BITSIEVE_BUILD=${PROJECT_BINARY_DIR} ${ARGN})
+    set_tests_properties(python.${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 300
+                         SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in")
+  endfunction()
+  foreach(name arrays docs filters gpu packages sets threads)
+    python_test(${name} ${name})
+  endforeach()
+  python_test(emulated_gpu gpu LD_PRELOAD=$<TARGET_FILE:emulated_library>)
+endif()

@@ -13,6 +13,9 @@
 
 namespace bitsieve::cli {
 
+inline constexpr const char* program_summary =
+    "Sort, count, de-duplicate and filter billions of keys.";
+
 using Text = std::optional<std::string>;
 
 struct Flag {
@@ -51,5 +54,13 @@ std::unique_ptr<Command> make_bloom_plan();
 std::unique_ptr<Command> make_gen_ints();
 std::unique_ptr<Command> make_gen_urls();
 std::unique_ptr<Command> make_devices();
+std::unique_ptr<Command> make_manual();
+std::unique_ptr<Command> make_complete();
+
+/// All of them, in the order of the help.
+std::vector<std::unique_ptr<Command>> make_commands();
+
+/// For the lists in a description, such as "-o,--output".
+std::vector<std::string> split(const std::string& text, char separator);
 
 }  // namespace bitsieve::cli

@@ -1,7 +1,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 #include <exception>
 #include <new>
@@ -25,24 +24,8 @@ void occupy_closed_streams() {
 
 ExitStatus run(int argc, char** argv) {
   using namespace bitsieve::cli;
-  using bitsieve::SetOperation;
   try {
-    const std::array commands{make_sort(),
-                              make_count(),
-                              make_set(SetOperation::set_and),
-                              make_set(SetOperation::set_or),
-                              make_set(SetOperation::set_xor),
-                              make_set(SetOperation::set_minus),
-                              make_dedup(),
-                              make_match(),
-                              make_bloom_build(),
-                              make_bloom_add(),
-                              make_bloom_merge(),
-                              make_bloom_info(),
-                              make_bloom_plan(),
-                              make_gen_ints(),
-                              make_gen_urls(),
-                              make_devices()};
+    const auto commands = make_commands();
     if (Command* command = parse_arguments(argc, argv, commands)) command->run();
     return success;
   } catch (const bitsieve::BrokenPipe&) {

@@ -13,8 +13,6 @@
 namespace bitsieve::cli {
 namespace {
 
-constexpr const char* summary = "Sort, count, de-duplicate and filter billions of keys.";
-
 constexpr const char* examples = R"(Examples:
   bitsieve gen ints -n 1e8 -o keys.txt
   bitsieve sort -u keys.txt -o sorted.txt
@@ -71,7 +69,7 @@ CLI::App& add_command(CLI::App& root, const Command::Description& command) {
 
 Command* parse_arguments(int argc, const char* const* argv,
                          std::span<const std::unique_ptr<Command>> commands) {
-  CLI::App root(summary, "bitsieve");
+  CLI::App root(program_summary, "bitsieve");
   root.footer(examples)->require_subcommand(0, 1);
   root.set_version_flag("--version", fmt::format("bitsieve {}", version()));
   Command* chosen = nullptr;

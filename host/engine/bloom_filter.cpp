@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "bitsieve/bloom.hpp"
+#include "host/engine/arguments.hpp"
 #include "host/engine/filter_merge.hpp"
 #include "host/engine/key_list.hpp"
 #include "host/engine/run.hpp"
@@ -14,10 +15,12 @@ namespace bitsieve {
 namespace {
 
 /// Keys go through in stretches whose hashes stay in the cache.
-constexpr std::size_t stretch_keys = std::size_t{1} << 13;
+constexpr std::size_t stretch_keys = std::size_t{1} << 12;
 
 struct Stretch {
   std::size_t first = 0;
+  std::size_t count = 0;
+  Buffer<std::string_view> found;
   std::span<const std::string_view> keys;
   engine::KeyList::Scratch scratch;
   std::vector<std::string_view> spelled;
@@ -43,44 +46,62 @@ std::string_view spell(Key key, KeyType type, io::KeySpellings& spellings) {
   return spellings.copy({digits.data(), digits.size()});
 }
 
-/// Hands integers that the filter takes as they are to `direct`, and all else to the stages.
-template <class Direct, class... Stages>
-void pass_keys(KeyType type, BloomFilter::Keys keys, const Execution& execution,
-               const Direct& direct, const Stages&... stages) {
-  const auto pass = [&]<class Key>(std::span<const Key> all) {
-    if (std::is_integral_v<Key> && (type == KeyType::phone || type == KeyType::email))
-      throw UsageError(fmt::format("the filter takes {} keys, which are strings", name_of(type)));
-    if constexpr (std::is_integral_v<Key> && sizeof(Key) == sizeof(u64)) {
-      if (type != KeyType::text) return direct(all);
-    }
-    std::size_t next = 0;
-    const auto take = [&](Stretch& item) {
-      item.first = std::exchange(next, next + stretch_keys);
-      return item.first < all.size();
-    };
-    const auto spell_all = [&](Stretch& item) {
-      const std::span<const Key> own =
-          all.subspan(item.first, std::min(stretch_keys, all.size() - item.first));
-      if constexpr (!std::is_integral_v<Key>) {
-        item.keys = own;
-        if (type == KeyType::text) return;
-      }
-      item.spellings.clear();
-      item.spelled.clear();
-      for (const Key key : own) item.spelled.push_back(spell(key, type, item.spellings));
-      item.keys = item.spelled;
-    };
-    const ThreadScope scope(all.size() <= stretch_keys || thread_count() == 1,
-                            execution.check_interrupt);
-    run_pipeline<Stretch>(take, in_parallel(spell_all), stages...);
+/// `take(item, room)` gives an item its next keys, and returns how many.
+template <class Take, class... Stages>
+void pass_stretches(std::size_t size, const Execution& execution, const Take& take,
+                    const Stages&... stages) {
+  std::size_t next = 0;
+  const auto load = [&](Stretch& item) {
+    item.first = next;
+    item.count = next == size ? 0 : take(item, std::min(stretch_keys, size - next));
+    next += item.count;
+    return item.count > 0;
   };
-  engine::with_threads(execution, [&] { std::visit(pass, keys); });
+  const ThreadScope scope(size <= stretch_keys || thread_count() == 1, execution.check_interrupt);
+  run_pipeline<Stretch>(load, stages...);
 }
 
-void check_answers(BloomFilter::Keys keys, std::span<u8> answers) {
-  if (std::visit([](auto span) { return span.size(); }, keys) != answers.size()) {
-    throw UsageError("there must be one answer for each key");
+template <class Key>
+void spell_all(std::span<const Key> keys, KeyType type, Stretch& item) {
+  if constexpr (!std::is_integral_v<Key>) {
+    item.keys = keys;
+    if (type == KeyType::text) return;
   }
+  item.spellings.clear();
+  item.spelled.clear();
+  for (const Key key : keys) item.spelled.push_back(spell(key, type, item.spellings));
+  item.keys = item.spelled;
+}
+
+/// Hands integers that the filter takes as they are to `direct`, and all else to the stages.
+template <class Direct, class... Stages>
+void pass_keys(KeyType type, const BloomFilter::Keys& keys, const Execution& execution,
+               const Direct& direct, const Stages&... stages) {
+  const auto pass = [&]<class All>(const All& all) {
+    if constexpr (std::is_same_v<All, StringStream>) {
+      const auto take = [&](Stretch& item, std::size_t room) {
+        return all.read(item.found.take(room));
+      };
+      const auto spell = [&](Stretch& item) {
+        spell_all<std::string_view>(item.found.take(item.count), type, item);
+      };
+      pass_stretches(all.size(), execution, take, in_parallel(spell), stages...);
+    } else {
+      constexpr bool are_integers = std::is_integral_v<typename All::value_type>;
+      if (are_integers && (type == KeyType::phone || type == KeyType::email))
+        throw UsageError(fmt::format("the filter takes {} keys, which are strings", name_of(type)));
+      if constexpr (std::is_constructible_v<FilterKeys, All>) {
+        if (type != KeyType::text) return direct(all);
+      }
+      const auto spell = [&](Stretch& item) {
+        spell_all(all.subspan(item.first, item.count), type, item);
+      };
+      pass_stretches(
+          all.size(), execution, [](Stretch& /*item*/, std::size_t room) { return room; },
+          in_parallel(spell), stages...);
+    }
+  };
+  engine::with_threads(execution, [&] { std::visit(pass, keys); });
 }
 
 auto hashing(const engine::Filter& filter) {
@@ -115,14 +136,14 @@ BloomFilter& BloomFilter::operator=(const BloomFilter& other) {
 BloomFilter& BloomFilter::operator=(BloomFilter&& other) noexcept = default;
 BloomFilter::~BloomFilter() = default;
 
-void BloomFilter::add(Keys keys) {
+void BloomFilter::add(const Keys& keys) {
   pass_keys(
       spec().type, keys, execution_, [&](FilterKeys integers) { filter_->add(integers); },
       hashing(*filter_), in_order([&](const Stretch& item) { filter_->add(item.scratch.hashed); }));
 }
 
-void BloomFilter::add_new(Keys keys, std::span<std::uint8_t> fresh) {
-  check_answers(keys, fresh);
+void BloomFilter::add_new(const Keys& keys, std::span<std::uint8_t> fresh) {
+  engine::check_answers(keys, fresh);
   pass_keys(
       spec().type, keys, execution_,
       [&](FilterKeys integers) { filter_->add_new(integers, fresh); }, hashing(*filter_),
@@ -131,8 +152,8 @@ void BloomFilter::add_new(Keys keys, std::span<std::uint8_t> fresh) {
       }));
 }
 
-void BloomFilter::may_contain(Keys keys, std::span<std::uint8_t> found) const {
-  check_answers(keys, found);
+void BloomFilter::may_contain(const Keys& keys, std::span<std::uint8_t> found) const {
+  engine::check_answers(keys, found);
   const engine::FilterList list(*filter_);
   pass_keys(
       spec().type, keys, execution_,

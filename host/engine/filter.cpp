@@ -200,6 +200,13 @@ void Filter::insert_into_last(FilterKeys keys, std::span<u8> fresh) {
   layer.keys -= static_cast<u64>(std::count(fresh.begin(), fresh.end(), 0));
 }
 
+u64 Filter::claim_room(u64 keys) {
+  if (room() == 0) make_room();
+  const u64 count = std::min(keys, room());
+  header_.layers.back().keys += count;
+  return count;
+}
+
 void Filter::make_room() {
   // Repeats were counted too. The layer stays open if its bits show room worth another census.
   io::LayerHeader& layer = header_.layers.back();

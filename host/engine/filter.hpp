@@ -58,6 +58,11 @@ class Filter {
                        [&](const auto& layer) { return layer->contains_one(key); });
   }
 
+  /// For keys that the caller adds to the last layer itself: counts as many of them as that has
+  /// room for, at least one, and returns how many.
+  u64 claim_room(u64 keys);
+  [[nodiscard]] std::span<const std::unique_ptr<BloomLayer>> layers() const { return layers_; }
+
   [[nodiscard]] const std::shared_ptr<Backend>& backend() const { return backend_; }
   [[nodiscard]] const FilterSpec& spec() const { return header_.spec; }
   [[nodiscard]] bool has_domains() const { return header_.has_domains; }

@@ -1,9 +1,8 @@
 // The public face of a backend's Set.
-#include <fmt/format.h>
-
 #include <limits>
 
 #include "bitsieve/set.hpp"
+#include "host/engine/arguments.hpp"
 #include "host/engine/run.hpp"
 #include "host/engine/set_files.hpp"
 
@@ -27,15 +26,6 @@ struct IntSet::Context {
 
 namespace {
 
-Patterns patterns_of(IntSet::Keys keys) {
-  const auto convert = []<class Key>(std::span<const Key> span) {
-    using Pattern = std::make_unsigned_t<Key>;
-    return Patterns{std::span(reinterpret_cast<const Pattern*>(span.data()), span.size()),
-                    std::is_signed_v<Key>};
-  };
-  return std::visit(convert, keys);
-}
-
 Integer member_at(const core::SetSlice& slice, u16 low) {
   return to_integer(core::first_key<u64>(slice.number) + low, slice.number < 0);
 }
@@ -44,7 +34,7 @@ Integer member_at(const core::SetSlice& slice, u16 low) {
 
 std::unique_ptr<Set> IntSet::Context::make_set(Keys keys) const {
   std::unique_ptr<Set> set;
-  run([&] { set = backend->make_set(patterns_of(keys)); });
+  run([&] { set = backend->make_set(engine::patterns_of(keys)); });
   return set;
 }
 
@@ -89,9 +79,13 @@ void IntSet::remove(Keys keys) {
 }
 
 void IntSet::contains(Keys keys, std::span<std::uint8_t> found) const {
-  if (std::visit([](auto span) { return span.size(); }, keys) != found.size())
-    throw UsageError("there must be one answer for each key");
-  context_->run([&] { set_->contains(patterns_of(keys), found); });
+  engine::check_answers(keys, found);
+  context_->run([&] { set_->contains(engine::patterns_of(keys), found); });
+}
+
+bool IntSet::contains_one(const Integer& key) const {
+  const u64 pattern = std::visit([](auto value) { return static_cast<u64>(value); }, key);
+  return set_->contains_one(pattern, std::holds_alternative<i64>(key));
 }
 
 IntSet IntSet::combine(SetOperation operation, const IntSet& other) const {
@@ -144,30 +138,22 @@ bool IntSet::fits() const {
 
 template <IntegerKey Key>
 void IntSet::copy_to(std::span<Key> out) const {
-  if (out.size() < size()) throw UsageError("the output needs room for every member");
-  if (!fits<Key>()) {
-    throw Error(fmt::format("the members, from {} to {}, do not fit in {}",
-                            to_text(min().value(), KeyType::integer),
-                            to_text(max().value(), KeyType::integer),
-                            io::BinaryType{sizeof(Key), std::is_signed_v<Key>}.name()));
-  }
-  const std::span room(reinterpret_cast<std::make_unsigned_t<Key>*>(out.data()), size());
+  const PatternRoom room = engine::room_for(*this, out);
   context_->run([&] { set_->copy_to(room); });
 }
 
-template bool IntSet::fits<u32>() const;
-template bool IntSet::fits<i32>() const;
-template bool IntSet::fits<u64>() const;
-template bool IntSet::fits<i64>() const;
-template void IntSet::copy_to(std::span<u32>) const;
-template void IntSet::copy_to(std::span<i32>) const;
-template void IntSet::copy_to(std::span<u64>) const;
-template void IntSet::copy_to(std::span<i64>) const;
+#define INSTANTIATE(Key)                   \
+  template bool IntSet::fits<Key>() const; \
+  template void IntSet::copy_to(std::span<Key>) const;
+BITSIEVE_FOR_INTEGER_KEYS(INSTANTIATE)
 
 void IntSet::save(const Output& output) const {
+  const bool is_text = io::has_ending(output.path, ".txt") || io::has_ending(output.path, ".csv");
+  const Format unnamed = is_text ? Format::text : fits<u32>() ? Format::roaring : Format::npy;
+  const Format format = output.format.value_or(io::format_named(output.path).value_or(unnamed));
   context_->run([&] {
     io::OutputFile file(output.path, io::Durability::immediate);
-    engine::write_set(*set_, file, io::output_format(output), io::Notation::integer, std::nullopt,
+    engine::write_set(*set_, file, format, io::Notation::integer, std::nullopt,
                       context_->execution);
   });
 }

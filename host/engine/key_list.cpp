@@ -129,6 +129,9 @@ ListFile::ListFile(const std::string& path, std::optional<Format> format,
   refuse_if_possibly_emptied(file_.source());
   if (io::looks_like_filter(file_.source()))
     filter_.emplace(io::read_filter(file_.source()), backend_);
+  if (!filter_ &&
+      file_.source().peek(16).find(std::string_view("\0\0", 2)) != std::string_view::npos)
+    throw Error(fmt::format("{} looks binary; name its format with --from", file_.source().name()));
 }
 
 std::optional<KeyType> ListFile::type() const {
@@ -159,7 +162,7 @@ Table ListFile::find_table(const io::TextRules& rules, const std::optional<Colum
   if (column) return {column, rules.table.separator, rules.table.has_header};
   if (!rules.table.column || io::has_named_column(file_.source(), rules)) return rules.table;
   std::string_view start = file_.source().peek(4096);
-  if (io::take_line(start).find_first_of(",;\t") != std::string_view::npos &&
+  if (io::take_line(start).find_first_of(",;\t\"") != std::string_view::npos &&
       !io::is_numeric(rules.type) && execution.on_notice) {
     execution.on_notice(fmt::format("{} is read as one key a line; a table takes --list-column",
                                     file_.source().name()));

@@ -49,6 +49,12 @@ std::string name_device(Device device, const Backend& backend) {
 }  // namespace
 
 std::shared_ptr<Backend> make_backend(const Execution& execution) {
+  if (!execution.verify &&
+      (execution.device == Device::automatic || execution.device == Device::cpu)) {
+    // It has no state, and is never freed, since other threads may work while the process ends.
+    static Backend* const shared = cpu::make_backend().release();
+    return {std::shared_ptr<void>(), shared};
+  }
   std::unique_ptr<Backend> backend = execution.device == Device::cuda ? cuda::make_backend()
                                      : execution.device == Device::reference
                                          ? reference::make_backend()

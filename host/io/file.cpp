@@ -26,9 +26,11 @@ void widen_if_pipe(int descriptor) {
 }  // namespace
 
 void throw_errno(std::string_view action, std::string_view name) {
-  if (errno == EPIPE) throw BrokenPipe();
-  throw Error(
-      fmt::format("cannot {} {}: {}", action, name, std::generic_category().message(errno)));
+  const int number = errno;
+  if (number == EPIPE) throw BrokenPipe();
+  throw SystemError(
+      fmt::format("cannot {} {}: {}", action, name, std::generic_category().message(number)),
+      number);
 }
 
 std::string quote(std::string_view text) {

@@ -41,6 +41,8 @@ std::string_view explain_any(std::string_view text) {
     return "is not text; name a binary format with --from, and save UTF-16 with a byte order mark";
   }
   if (is_missing_value(text)) return "marks a missing value, and is no key";
+  if ((text.size() > 2 && has_only(text, "-+=|")) || text.ends_with(" rows)"))
+    return "belongs to a table that was drawn for reading; export it as CSV";
   if (!has_any(text, digits)) return {};
   if (has_any(text, "eE") && has_only(text, "0123456789.,+-eE")) {
     return "is in scientific notation, so digits were lost; export the column again as text";

@@ -92,6 +92,7 @@ void KeyedLines::find_keys(const TextRules& rules, std::optional<Signs> earlier)
   }
   if (rules.type == KeyType::email) {
     sift([&](std::string_view cell) {
+      if (layout_ != nullptr && is_missing_value(cell)) return false;
       const std::string_view key = spellings_.email(cell);
       if (!key.empty()) spelled_.push_back(key);
       return !key.empty();

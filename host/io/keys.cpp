@@ -36,6 +36,8 @@ void KeySpellings::clear() {
 
 std::string_view KeySpellings::email(std::string_view text) {
   text = trim(text);
+  if (text.size() > 1 && text.front() == '"' && text.back() == '"')
+    text = trim(text.substr(1, text.size() - 2));
   if (text.starts_with('@')) text.remove_prefix(1);
   if (text.ends_with('.')) text.remove_suffix(1);
 

@@ -21,7 +21,7 @@ class KeySpellings {
 
   void clear();
 
-  /// Trimmed and case-folded. A domain loses a leading "@", and any address a final ".".
+  /// Trimmed, unquoted and case-folded. A domain loses a leading "@", and any address a final ".".
   std::string_view email(std::string_view text);
   std::string_view copy(std::string_view text);
   /// A copy with each doubled quote made single.

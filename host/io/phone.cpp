@@ -44,6 +44,7 @@ ParsedLine parse_phone(std::string_view text) {
     } else if (c == '+' && !plus && length == 0) {
       plus = true;
     } else if (c != ' ' && c != '-' && c != '.' && c != '(' && c != ')' && c != '[' && c != ']') {
+      if (c == '/') return {.problem = "has a slash, which may part two numbers; replace it"};
       const std::size_t filler = unicode_filler(text.substr(i));
       if (filler == 0) return not_a_number;
       i += filler - 1;

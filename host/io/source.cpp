@@ -13,6 +13,7 @@
 
 #include "bitsieve/types.hpp"
 #include "host/io/magic.hpp"
+#include "kernels/support/threads.hpp"
 
 namespace bitsieve::io {
 namespace {
@@ -133,7 +134,10 @@ bool Source::look_ahead() {
 std::optional<std::size_t> Source::pull(std::size_t depth, std::span<char> buffer) {
   if (depth == 0) {
     if (file_ended_) return 0;  // a terminal would wait for more if it were asked again
-    if (!stored_size_ && file_.poll(POLLIN, brief_wait) == 0) return std::nullopt;
+    if (!stored_size_ && file_.poll(POLLIN, brief_wait) == 0) {
+      check_interrupt();
+      return std::nullopt;
+    }
     const std::size_t count = file_.read_some(buffer);
     file_ended_ = count == 0;
     bytes_read_ += count;

@@ -47,8 +47,14 @@ u64 TableHeading::skip(std::string_view& text, bool is_last) {
         declared && titles_.empty()) {
       separator_ = separator_.value_or(*declared);
     } else if (widest.filled() > 0 || widest.end != FieldEnd::row) {
-      const Verdict verdict = std::visit(
-          [&](const auto& column) { return judge(readings, column); }, *rules_.table.column);
+      Verdict verdict = judge(readings);
+      if (verdict.role == Role::lone) {
+        const std::optional<Role> role =
+            judge_lone(verdict.column, text.substr(verdict.reading.text.size()),
+                       is_last || text.size() > max_line_bytes);
+        if (!role) break;
+        verdict.role = *role;
+      }
       verdict.role == Role::title ? skip_title(verdict.reading) : settle(verdict);
       taken = verdict.role == Role::data ? "" : verdict.reading.text;
     }
@@ -71,6 +77,8 @@ auto TableHeading::read_row(std::string_view text, char separator) const -> Read
       return reading;
     }
     const std::string_view field = from.substr(0, from.size() - rest.size() - 1);
+    if (trim(field).find('\r') != std::string_view::npos && field.find('"') > field.find('\r'))
+      refuse("its rows end in \"\\r\", and it has \"\\n\" too; save it with one kind of line end");
     reading.is_spaced = reading.is_spaced && (reading.cells.empty() || field.starts_with(' '));
     if (reading.cells.size() == max_fields)
       refuse(fmt::format("{} has more fields than a row may have, {}", quote(text), max_fields));
@@ -96,6 +104,11 @@ auto TableHeading::read_row(std::string_view text) const -> Readings {
   return readings;
 }
 
+auto TableHeading::judge(const Readings& readings) const -> Verdict {
+  return std::visit([&](const auto& column) { return judge(readings, column); },
+                    *rules_.table.column);
+}
+
 auto TableHeading::judge(const Readings& readings, const std::string& name) const -> Verdict {
   for (const Reading& reading : readings) {
     if (const auto column = find_name(reading, name)) return {Role::header, reading, *column};
@@ -111,7 +124,8 @@ std::optional<std::size_t> TableHeading::find_name(const Reading& reading,
                                                    const std::string& name) const {
   if (reading.end != FieldEnd::row) return std::nullopt;
   const auto loosely = [](std::string_view text) {
-    std::string loose = fold_case(trim(text.substr(text.starts_with('#') && text.size() > 1 ? 1 : 0)));
+    std::string loose =
+        fold_case(trim(text.substr(text.starts_with('#') && text.size() > 1 ? 1 : 0)));
     std::erase_if(loose, [](char c) { return c == ' ' || c == '_' || c == '-'; });
     return loose;
   };
@@ -134,8 +148,14 @@ std::optional<std::size_t> TableHeading::find_name(const Reading& reading,
 auto TableHeading::judge(const Readings& readings, std::size_t number) const -> Verdict {
   const std::size_t column = number - 1;
   const bool is_typed = rules_.type != KeyType::text;
+  const bool has_header = rules_.table.has_header;
+  // A cell may start with "#" too, and so may a header.
   const Reading& widest = readings.front();
-  if (is_typed && is_comment(widest.row(), rules_.notation)) return {Role::title, widest};
+  const bool is_remark =
+      widest.row().starts_with("# ") || widest.row().starts_with("##") ||
+      (is_typed && widest.cells.size() == 1 && is_comment(widest.row(), rules_.notation));
+  if (is_remark && (has_header ? widest.cells.size() == 1 : is_typed)) return {Role::title, widest};
+
   const Reading& reading = choose(readings, column);
   const std::vector<std::string>& cells = reading.cells;
   if (reading.end != FieldEnd::row) return {Role::data, reading, column};
@@ -144,36 +164,45 @@ auto TableHeading::judge(const Readings& readings, std::size_t number) const -> 
         is_title(reading.row(), rules_.notation) || is_comment(reading.row(), rules_.notation);
     return {is_words ? Role::title : Role::data, reading, column};
   }
-  // A spreadsheet pads a title to the table's width.
-  const bool is_lone =
-      reading.filled() == 1 && is_title(cells[0], rules_.notation) && !is_key(cells[0]);
-  if (is_lone && (is_typed || rules_.table.has_header) &&
-      (cells.size() > 1 || (is_numeric(rules_.type) && !rules_.keeps_lines)))
-    return {Role::title, reading};
+  const bool is_lone = reading.filled() == 1 && is_title(cells[0], rules_.notation);
+  if (has_header) return {is_lone && column > 0 ? Role::title : Role::header, reading, column};
+  if (is_lone && is_typed && (column > 0 || is_name(cells[0])))
+    return {Role::lone, reading, column};
   const auto is_number = [](const std::string& cell) {
     return parse_line(cell, Notation::integer).value.has_value();
   };
   const bool is_header =
-      rules_.table.has_header ||
-      (is_name(cells[column]) && std::none_of(cells.begin(), cells.end(), is_number));
+      is_name(cells[column]) && std::none_of(cells.begin(), cells.end(), is_number);
   return {is_header ? Role::header : Role::data, reading, column};
 }
 
+auto TableHeading::judge_lone(std::size_t column, std::string_view rest, bool is_last) const
+    -> std::optional<Role> {
+  const Role otherwise = column == 0 ? Role::header : Role::data;
+  for (u64 titles = 0; titles < max_titles;) {
+    if (rest.empty()) return is_last ? std::optional(otherwise) : std::nullopt;
+    const Readings readings = read_row(rest);
+    if (readings.front().end == FieldEnd::unclosed && !is_last) return std::nullopt;
+    rest.remove_prefix(readings.front().text.size());
+    if (readings.front().filled() == 0) continue;
+    const Role role = judge(readings).role;
+    if (role == Role::data) break;
+    if (role == Role::header || column == 0) return Role::title;
+    ++titles;
+  }
+  return otherwise;
+}
+
+/// No guess by the cells: in "a;17,0" the comma gives a fine number, and the wrong one.
 auto TableHeading::choose(const Readings& readings, std::size_t column) const -> const Reading& {
-  std::vector<const Reading*> likely;
   for (const Reading& reading : readings) {
-    if (reading.separator == '\t' || readings.size() == 1) return reading;
-    const std::string_view cell =
-        reading.cells.size() > column ? reading.cells[column] : std::string_view();
-    if (rules_.type == KeyType::text ? reading.cells.size() > column
-                                     : is_key(cell) || is_name(cell))
-      likely.push_back(&reading);
+    if (reading.separator == '\t') return reading;
   }
-  if (likely.size() > 1) {
-    refuse(fmt::format("{} could be separated by \"{}\" or by \"{}\"; name one with --sep",
-                       quote(readings[0].row()), likely[0]->separator, likely[1]->separator));
+  if (readings.size() > 1 && readings[1].cells.size() > column) {
+    refuse(fmt::format(R"({} could be separated by "{}" or by "{}"; name one with --sep)",
+                       quote(readings[0].row()), readings[0].separator, readings[1].separator));
   }
-  return likely.empty() ? readings.front() : *likely.front();
+  return readings.front();
 }
 
 bool TableHeading::is_key(std::string_view cell) const {
@@ -218,8 +247,7 @@ void TableHeading::settle(const Verdict& verdict) {
 }
 
 void TableHeading::report(const Execution& execution) const {
-  const bool by_first_number = rules_.table.column == Column(std::size_t{1}) && titles_.size() == 1;
-  if (!layout_ && !titles_.empty() && !by_first_number) refuse_absent_column();
+  if (!layout_ && !titles_.empty()) refuse_absent_column();
   report_skipped(skipped_, file_, execution);
 }
 

@@ -1,5 +1,5 @@
-// Learning a table's separator, header and key column from its first rows. It looks at one row at
-// a time, so the outcome does not depend on how a pipe delivers them.
+// Learning a table's separator, header and key column from its first rows. The outcome
+// does not depend on how a pipe delivers them.
 #pragma once
 
 #include <optional>
@@ -38,7 +38,12 @@ class TableHeading {
     [[nodiscard]] std::size_t filled() const;
   };
   using Readings = std::vector<Reading>;
-  enum class Role { title, header, data };
+  enum class Role {
+    title,
+    lone,  ///< words in the first cell alone: a title that a spreadsheet padded, or not
+    header,
+    data,
+  };
   struct Verdict {
     Role role;
     const Reading& reading;
@@ -49,8 +54,12 @@ class TableHeading {
   /// The widest comes first.
   [[nodiscard]] Readings read_row(std::string_view text) const;
 
+  [[nodiscard]] Verdict judge(const Readings& readings) const;
   [[nodiscard]] Verdict judge(const Readings& readings, const std::string& name) const;
   [[nodiscard]] Verdict judge(const Readings& readings, std::size_t number) const;
+  /// By the rows that follow it. Nothing if too few of them have come.
+  [[nodiscard]] std::optional<Role> judge_lone(std::size_t column, std::string_view rest,
+                                               bool is_last) const;
   [[nodiscard]] std::optional<std::size_t> find_name(const Reading& reading,
                                                      const std::string& name) const;
   [[nodiscard]] const Reading& choose(const Readings& readings, std::size_t column) const;

@@ -29,4 +29,11 @@ std::span<Key> unique(std::span<Key> keys, const Execution& execution = {}) {
   return keys.first(select<Key>(keys, Selection::distinct, keys, {}, execution));
 }
 
+/// The same, and writes how often each occurs to the front of `counts`, which is as long as `keys`.
+template <IntegerKey Key>
+std::span<Key> unique_counts(std::span<Key> keys, std::span<std::uint64_t> counts,
+                             const Execution& execution = {}) {
+  return keys.first(select<Key>(keys, Selection::counts, keys, counts, execution));
+}
+
 }  // namespace bitsieve

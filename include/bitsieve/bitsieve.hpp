@@ -3,6 +3,7 @@
 
 #include "bitsieve/arrays.hpp"
 #include "bitsieve/bloom.hpp"
+#include "bitsieve/device.hpp"
 #include "bitsieve/execution.hpp"
 #include "bitsieve/files.hpp"
 #include "bitsieve/generate.hpp"

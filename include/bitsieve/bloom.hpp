@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -49,6 +50,26 @@ FilterPlan plan_filter_within(std::uint64_t capacity, std::uint64_t bytes);
 namespace engine {
 class Filter;
 }
+namespace device {
+struct Insides;
+}
+
+/// Strings that are found as they are needed, so that finding them overlaps with hashing them.
+class StringStream {
+ public:
+  /// Fills the front of `room` with the next strings and returns how many; 0 ends the stream. It is
+  /// called on any thread, but never on two at a time. The strings must last until the end.
+  using Read = std::function<std::size_t(std::span<std::string_view> room)>;
+
+  StringStream(std::size_t most, Read read) : most_(most), read_(std::move(read)) {}
+
+  [[nodiscard]] std::size_t size() const { return most_; }
+  [[nodiscard]] std::size_t read(std::span<std::string_view> room) const { return read_(room); }
+
+ private:
+  std::size_t most_;
+  Read read_;
+};
 
 /// A key means what it would as a line of a file: an `integer` filter reads strings as numbers, and
 /// a `text` filter takes integers as their digits. Answers are one byte a key, 0 or 1. Lookups may
@@ -57,7 +78,7 @@ class BloomFilter {
  public:
   using Keys = std::variant<std::span<const std::uint64_t>, std::span<const std::int64_t>,
                             std::span<const std::string_view>, std::span<const std::uint32_t>,
-                            std::span<const std::int32_t>>;
+                            std::span<const std::int32_t>, StringStream>;
 
   explicit BloomFilter(const FilterSpec& spec, const Execution& execution = {});
   static BloomFilter load(const std::string& path, const Execution& execution = {});
@@ -67,10 +88,10 @@ class BloomFilter {
   BloomFilter& operator=(BloomFilter&& other) noexcept;
   ~BloomFilter();
 
-  void add(Keys keys);
+  void add(const Keys& keys);
   /// Also answers whether each key was new. Of equal keys, only the first can be.
-  void add_new(Keys keys, std::span<std::uint8_t> fresh);
-  void may_contain(Keys keys, std::span<std::uint8_t> found) const;
+  void add_new(const Keys& keys, std::span<std::uint8_t> fresh);
+  void may_contain(const Keys& keys, std::span<std::uint8_t> found) const;
   [[nodiscard]] bool may_contain(std::string_view key) const;
   [[nodiscard]] bool may_contain(const Integer& key) const;
 
@@ -84,6 +105,7 @@ class BloomFilter {
   void save(const std::string& path) const;
 
  private:
+  friend struct device::Insides;
   BloomFilter(std::unique_ptr<engine::Filter> filter, Execution execution);
   template <class Key>
   [[nodiscard]] bool may_contain_one(Key key) const;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <type_traits>
 #include <variant>
 #include <vector>
 
@@ -16,6 +17,9 @@
 namespace bitsieve {
 
 class Set;
+namespace device {
+struct Insides;
+}
 
 /// Holds any int64 and uint64 values, and compares them by value whatever type they come as. It
 /// takes from 16 bytes a member for scattered ones down to one bit a value for dense ones, and it
@@ -48,9 +52,8 @@ class IntSet {
   void contains(Keys keys, std::span<std::uint8_t> found) const;
   template <IntegerKey Key>
   [[nodiscard]] bool contains(Key key) const {
-    std::uint8_t found = 0;
-    contains(std::span<const Key>(&key, 1), {&found, 1});
-    return found != 0;
+    return contains_one(
+        std::conditional_t<std::is_signed_v<Key>, std::int64_t, std::uint64_t>{key});
   }
 
   [[nodiscard]] IntSet combine(SetOperation operation, const IntSet& other) const;
@@ -89,12 +92,15 @@ class IntSet {
     return members;
   }
 
-  /// In the format that is named, or that the path's ending implies.
+  /// In the format that is named, or that the path's ending implies; `.txt` and `.csv` imply text.
+  /// Otherwise in one that `load` recognises: 32-bit Roaring if the members fit, and else .npy.
   void save(const Output& output) const;
 
  private:
+  friend struct device::Insides;
   struct Context;
   IntSet(std::shared_ptr<const Context> context, std::unique_ptr<Set> set);
+  [[nodiscard]] bool contains_one(const Integer& key) const;
 
   std::shared_ptr<const Context> context_;
   std::unique_ptr<Set> set_;

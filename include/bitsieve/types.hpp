@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
+#include <string>
 #include <variant>
 
 namespace bitsieve {
@@ -53,6 +54,18 @@ class Error : public std::runtime_error {
 class UsageError : public Error {
  public:
   using Error::Error;
+};
+
+/// A call to the operating system failed.
+class SystemError : public Error {
+ public:
+  SystemError(const std::string& message, int error_number)
+      : Error(message), number_(error_number) {}
+  /// As in `errno`.
+  [[nodiscard]] int number() const { return number_; }
+
+ private:
+  int number_;
 };
 
 /// The reader of the output went away, as `head` does.

@@ -75,22 +75,8 @@ BITSIEVE_HOST_DEVICE inline bool holds(const Sector& sector, u64 probe) {
   return missing == 0;
 }
 
-/// For a slice wherever it lies, shared memory too.
-BITSIEVE_HOST_DEVICE inline bool slice_holds(const Sector* slice, BloomShape shape, u64 hash_high) {
-  for (u32 number = 0; number < shape.probes; ++number) {
-    const u64 probe = probe_of(hash_high, number);
-    const Sector sector = slice[shape.sector_in_slice(probe)];  // as wide loads
-    if (!holds(sector, probe)) return false;
-  }
-  return true;
-}
-
 BITSIEVE_HOST_DEVICE inline Sector* slice_at(BloomView filter, u64 slice) {
   return filter.sectors + slice * filter.shape.slice_sectors;
-}
-
-BITSIEVE_HOST_DEVICE inline bool contains(BloomView filter, Hash key) {
-  return slice_holds(slice_at(filter, filter.shape.slice_of(key.low)), filter.shape, key.high);
 }
 
 BITSIEVE_HOST_DEVICE inline void set_bits(Sector& sector, u64 probe) {

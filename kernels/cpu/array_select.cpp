@@ -5,6 +5,7 @@
 
 #include "kernels/cpu/resolve_each.hpp"
 #include "kernels/cpu/simd/key_ops.hpp"
+#include "kernels/cpu/simd/network_sort.hpp"
 #include "kernels/cpu/sorted.hpp"
 #include "kernels/cpu/split.hpp"
 
@@ -71,10 +72,14 @@ u64 write_pieces(const std::vector<Piece>& pieces, const ArrayJob<Key>& array, J
 
 template <class Key>
 u64 select_small(Bag<Key> bag, const ArrayJob<Key>& array, Job& job) {
-  bag.range = key_ops<Key>().bounds(bag.blocks, bag.range.first).range(bag.range.first);
-  if (core::choose_method(bag.size, bag.range.reach, job.depth, job.tuning.limits) ==
-      core::Method::library_sort) {
-    return sort_whole(array);
+  // A glance at the first keys is enough to show that they are sparse.
+  const Block<Key> glance = array.keys.first(std::min<std::size_t>(array.keys.size(), 64));
+  const Key origin = bag.range.first;
+  for (const Blocks<Key> blocks : {Blocks<Key>(&glance, 1), Blocks<Key>(bag.blocks)}) {
+    bag.range = key_ops<Key>().bounds(blocks, origin).range(origin);
+    if (core::choose_method(bag.size, bag.range.reach, job.depth, job.tuning.limits) ==
+        core::Method::library_sort)
+      return sort_whole(array);
   }
   Resolver resolver;
   resolver.load(std::move(bag), job);
@@ -88,6 +93,9 @@ u64 select_small(Bag<Key> bag, const ArrayJob<Key>& array, Job& job) {
 template <class Key>
 u64 select_array(const ArrayJob<Key>& array, const Tuning& tuning) {
   const Key origin = core::origin_of<Key>(array.is_signed);
+  if (array.keys.size() <= tuning.unplanned_keys &&
+      network_ops<Key>().try_sort(array.keys, origin, array.out.data()))
+    return select_from_sorted<Key>(array.out.first(array.keys.size()), array);
   if (key_ops<Key>().is_sorted(array.keys, origin)) return select_from_sorted(array.keys, array);
   if (key_ops<Key>().is_sorted(array.keys, ~origin)) {
     const std::span<Key> keys = keys_in_output(array);

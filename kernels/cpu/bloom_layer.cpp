@@ -101,7 +101,7 @@ class CpuBloomLayer final : public BloomLayer {
   }
 
   [[nodiscard]] bool contains_one(core::Hash key) const override {
-    return core::contains(view_, key);
+    return contains_one_(view_, key);
   }
 
   std::span<const core::Sector> sectors() override {
@@ -142,6 +142,7 @@ class CpuBloomLayer final : public BloomLayer {
   Buffer<core::Sector> storage_;
   BloomView view_;
   Tuning tuning_;
+  bool (*contains_one_)(BloomView, core::Hash) = bloom_ops<core::Hash>().contains_one;
 };
 
 }  // namespace

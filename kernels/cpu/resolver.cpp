@@ -23,6 +23,26 @@ void restore_keys(std::span<const Offset> offsets, u64 start, Key* keys) {
   }
 }
 
+/// The distinct keys stand at the end of `keys`, and move forwards to let the repeats in.
+template <class Key>
+void merge_repeats(std::span<const u32> repeats, Key start, std::span<Key> keys) {
+  Key* to = keys.data();
+  std::span<Key> rest = keys.subspan(repeats.size());
+  for (const u32 offset : repeats) {
+    constexpr std::size_t step = 64 / sizeof(Key);
+    const auto is_before = [&](std::size_t i) {
+      return static_cast<Key>(rest[i] - start) < offset;
+    };
+    std::size_t count = 0;
+    while (count + step < rest.size() && is_before(count + step)) count += step;
+    count += core::count_while(std::min(step, rest.size() - count),
+                               [&](std::size_t i) { return is_before(count + i); });
+    to = std::copy(rest.data(), rest.data() + count, to);
+    *to++ = start + offset;
+    rest = rest.subspan(count);
+  }
+}
+
 }  // namespace
 
 void Resolver::load(const Piece& piece, Job& job) {
@@ -129,7 +149,10 @@ Bitmap Resolver::mark_with_extras(const Bag<Key>& bag, core::Range<Key> range) {
   u32* repeats = scratch<u32>().derived.take(bag.size).data();
   const std::size_t repeat_count =
       mark_ops<Key>().mark_and_list(bag.blocks, range.first, seen.data(), repeats);
-  if (repeat_count == 0) return {seen};
+  if (repeat_count <= bag.size / keys_per_listed_repeat) {
+    library_sort(std::span(repeats, repeat_count), false);
+    return {.seen = seen, .extra_total = repeat_count, .repeats = {repeats, repeat_count}};
+  }
 
   const std::span<u32> extras = scratch<u32>().loaded.take(bag.size - repeat_count);
   std::fill(extras.begin(), extras.end(), 0);
@@ -150,6 +173,8 @@ Runs Resolver::to_runs(const Bitmap& bitmap) {
   extract(bitmap.seen, start_, nullptr, runs.keys.data());
   if (bitmap.extras.empty()) {
     std::fill(runs.counts.begin(), runs.counts.end(), 1);
+    for (const u32 offset : bitmap.repeats)
+      ++runs.counts[core::count_while(size, [&](u64 i) { return runs.keys[i] - start_ < offset; })];
   } else {
     key_ops<u64>().restore_narrow(bitmap.extras, 1, runs.counts.data());
   }
@@ -185,8 +210,8 @@ u64 Resolver::select_from(const Bitmap& bitmap, Selection selection) {
     chosen = {words};
   }
   result_ = chosen;
-  return chosen.extras.empty() ? plane_ops().count_bits(chosen.seen)
-                               : chosen.extras.size() + chosen.extra_total;
+  return chosen.extra_total +
+         (chosen.extras.empty() ? plane_ops().count_bits(chosen.seen) : chosen.extras.size());
 }
 
 template <class Offset>
@@ -224,7 +249,8 @@ template <class Key>
 void Resolver::write(std::span<Key> keys, std::span<u64> counts) const {
   if (const auto* bitmap = std::get_if<Bitmap>(&result_)) {
     const u32* extras = bitmap->extras.empty() ? nullptr : bitmap->extras.data();
-    extract(bitmap->seen, static_cast<Key>(start_), extras, keys.data());
+    extract(bitmap->seen, static_cast<Key>(start_), extras, keys.data() + bitmap->repeats.size());
+    merge_repeats(bitmap->repeats, static_cast<Key>(start_), keys);
   } else if (const auto* narrow = std::get_if<Sorted<u32>>(&result_)) {
     restore_keys(narrow->offsets, start_, keys.data());
   } else if (const auto* wide = std::get_if<Sorted<u64>>(&result_)) {

@@ -17,6 +17,7 @@ struct Bitmap {
   std::span<const u64> again{};
   std::span<const u32> extras{};  ///< for each set bit, the copies beyond the first
   u64 extra_total = 0;
+  std::span<const u32> repeats{};  ///< instead of `extras`, if few: the further copies, ascending
 };
 template <class Offset>
 struct Sorted {

@@ -133,6 +133,19 @@ class CpuSet final : public Set {
     std::visit(look_up, keys.keys);
   }
 
+  [[nodiscard]] bool contains_one(u64 key, bool is_signed) const override {
+    SetView set = view();
+    const i64 number = core::slice_number(key, is_signed);
+    if (set.count == 0 || number < set.begin()->number || number > (set.end() - 1)->number)
+      return false;
+    if (const SliceIndex index = index_.get(set, 1); index.starts != nullptr) {
+      const u64* const slot =
+          index.starts + (static_cast<u64>(number - set.begin()->number) >> index.shift);
+      set = set.part(slot[0], slot[1]);
+    }
+    return set.find(number).contains(static_cast<u16>(key));
+  }
+
   [[nodiscard]] std::unique_ptr<Set> combine(SetOperation operation,
                                              const Set& other) const override {
     const SetExtent own = image_.extent();

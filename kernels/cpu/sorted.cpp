@@ -5,6 +5,8 @@
 #include <type_traits>
 
 #include "kernels/core/bitmap.hpp"
+#include "kernels/core/range.hpp"
+#include "kernels/cpu/simd/network_sort.hpp"
 
 namespace bitsieve::cpu {
 namespace {
@@ -31,6 +33,7 @@ std::size_t keep_selected(std::span<const Key> sorted, Key* out) {
 
 template <class Key>
 void library_sort(std::span<Key> keys, bool is_signed) {
+  if (network_ops<Key>().try_sort(keys, core::origin_of<Key>(is_signed), keys.data())) return;
   static thread_local const hwy::Sorter sorter;
   if (is_signed) {
     sorter(reinterpret_cast<std::make_signed_t<Key>*>(keys.data()), keys.size(),

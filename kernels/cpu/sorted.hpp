@@ -8,7 +8,7 @@
 
 namespace bitsieve::cpu {
 
-/// Highway's VQSort.
+/// Highway's VQSort or, for a few keys, a sorting network.
 template <class Key>
 void library_sort(std::span<Key> keys, bool is_signed);
 

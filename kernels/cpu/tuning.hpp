@@ -21,6 +21,12 @@ inline constexpr u32 max_busy_slices = 2048;
 /// Up to this many frequent keys are counted by comparing vectors, and more through a hash table.
 inline constexpr std::size_t max_compared_keys = 16;
 
+/// Repeats as rare as this are merged in afterwards, which spares ranking the whole bitmap.
+inline constexpr u64 keys_per_listed_repeat = 48;
+
+/// A sorting network beats VQSort on up to this many keys for each byte of a vector.
+inline constexpr std::size_t network_keys_per_byte = 16;
+
 /// A Bloom filter's sectors are prefetched this many probes ahead.
 inline constexpr std::size_t bloom_step_probes = 128;
 
@@ -48,6 +54,8 @@ struct Tuning {
       .counter_values = u64{1} << 17,  // 1 MiB
       .keys_per_counter = 2,
   };
+  /// Up to this many keys are sorted sooner than a plan for them could be made.
+  u64 unplanned_keys = 1024;
   /// An array up to this size is done by one thread, with no partition.
   u64 small_array_keys = u64{1} << 18;
   /// On one thread, VQSort alone beats a partition of sparse keys until they outgrow the L3 cache.

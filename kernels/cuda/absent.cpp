@@ -1,5 +1,6 @@
 // The CUDA backend of a build without nvcc.
 #include "kernels/cuda/backend.hpp"
+#include "kernels/cuda/device_calls.hpp"
 
 namespace bitsieve::cuda {
 
@@ -8,6 +9,11 @@ Probe probe() {
 }
 
 std::unique_ptr<Backend> make_backend(const Tuning& /*tuning*/) {
+  throw Error("cannot use CUDA: " + probe().detail);
+}
+
+std::unique_ptr<DeviceCalls> make_device_calls(const device::Context& /*context*/,
+                                               const Tuning& /*tuning*/) {
   throw Error("cannot use CUDA: " + probe().detail);
 }
 

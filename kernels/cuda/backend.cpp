@@ -19,7 +19,7 @@ class RoundTrip {
   RoundTrip(const Gpu& gpu, const Tuning& tuning, u64 expected_keys)
       : gpu_(gpu),
         tuning_(tuning),
-        lanes_(tuning),
+        lanes_(tuning, expected_keys),
         upload_(lanes_, gpu, expected_keys),
         sorter_(gpu, tuning, stream_.get()) {}
 

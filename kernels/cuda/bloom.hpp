@@ -13,8 +13,8 @@ using core::BloomView;
 /// byte a key, in the keys' order.
 class Bloom {
  public:
-  Bloom(const Gpu& gpu, const Tuning& tuning, cudaStream_t stream)
-      : gpu_(gpu), tuning_(tuning), stream_(stream), library_(stream) {}
+  Bloom(const Gpu& gpu, const Tuning& tuning, Workspace space)
+      : gpu_(gpu), tuning_(tuning), space_(space), library_(space) {}
 
   template <class Key>
   void add(BloomView filter, const Key* keys, u64 size);
@@ -32,11 +32,12 @@ class Bloom {
 
   Gpu gpu_;
   Tuning tuning_;
-  cudaStream_t stream_;
+  Workspace space_;
+  cudaStream_t stream_ = space_.stream;
   Library library_;
-  DeviceBuffer<u32> slices_;
-  DeviceBuffer<u64> entries_;
-  DeviceBuffer<u32> starts_;
+  DeviceBuffer<u32> slices_{space_};
+  DeviceBuffer<u64> entries_{space_};
+  DeviceBuffer<u32> starts_{space_};
 };
 
 /// String `i` lies between `bytes + starts[i]` and `bytes + starts[i + 1]`.

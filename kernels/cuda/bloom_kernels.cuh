@@ -8,6 +8,16 @@
 
 namespace bitsieve::cuda {
 
+__device__ inline bool slice_holds(const core::Sector* slice, core::BloomShape shape,
+                                   u64 hash_high) {
+  for (u32 number = 0; number < shape.probes; ++number) {
+    const u64 probe = core::probe_of(hash_high, number);
+    const core::Sector sector = slice[shape.sector_in_slice(probe)];  // as wide loads
+    if (!core::holds(sector, probe)) return false;
+  }
+  return true;
+}
+
 /// Eight neighbouring threads do one word each, so that a probe's atomics travel as one sector.
 __device__ inline void set_word(core::Sector* slice, core::BloomShape shape, u64 hash_high,
                                 u32 word) {
@@ -33,7 +43,9 @@ __global__ void __launch_bounds__(stride_threads)
     look_up_directly(BloomView filter, const Key* __restrict__ keys, u64 size,
                      u8* __restrict__ found) {
   for (u64 i = thread_in_grid(); i < size; i += u64{gridDim.x} * blockDim.x) {
-    found[i] = core::contains(filter, core::hash_of(keys[i]));
+    const core::Hash hash = core::hash_of(keys[i]);
+    found[i] = slice_holds(core::slice_at(filter, filter.shape.slice_of(hash.low)), filter.shape,
+                           hash.high);
   }
 }
 
@@ -101,7 +113,7 @@ static __global__ void __launch_bounds__(slice_threads)
   __syncthreads();
   for_each_strided(
       groups.entries, groups.first() + threadIdx.x, groups.end(), blockDim.x,
-      [&](Numbered key) { found[key.number] = core::slice_holds(slice, filter.shape, key.value); });
+      [&](Numbered key) { found[key.number] = slice_holds(slice, filter.shape, key.value); });
 }
 
 /// Every thread goes through all of the slice's keys in order, and does the probes that fall on its

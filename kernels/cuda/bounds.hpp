@@ -10,7 +10,7 @@ namespace bitsieve::cuda {
 template <class Key>
 class BoundsFinder {
  public:
-  explicit BoundsFinder(const Gpu& gpu) : gpu_(gpu) {}
+  explicit BoundsFinder(const Gpu& gpu, Workspace space = {}) : gpu_(gpu), extremes_(space) {}
 
   /// Must finish before any `include` on another stream starts.
   void reset(cudaStream_t stream);

@@ -51,12 +51,29 @@ class CudaBloomLayer final : public BloomLayer {
   }
 
   std::span<const core::Sector> sectors() override {
+    const std::scoped_lock lock(mutex_);
     if (host_is_stale_) {
       gpu_.make_current();
+      last_loan_.hold(stream_.get());
       copy_and_wait(on_host_.data(), view_.sectors, view_.shape.sectors(), stream_.get());
       host_is_stale_ = false;
     }
     return {on_host_.data(), view_.shape.sectors()};
+  }
+
+  [[nodiscard]] bool is_on(const Gpu& gpu) const { return gpu.number == gpu_.number; }
+
+  void lend(Access access, cudaStream_t stream, const std::function<void(BloomView)>& work) const {
+    const std::scoped_lock lock(mutex_);
+    host_is_stale_ = host_is_stale_ || access == Access::change;
+    last_loan_.hold(stream);
+    try {
+      work(view_);
+    } catch (...) {
+      last_loan_.place(stream);  // some of the kernels may be on their way
+      throw;
+    }
+    last_loan_.place(stream);
   }
 
  private:
@@ -64,6 +81,7 @@ class CudaBloomLayer final : public BloomLayer {
   void in_batches(FilterKeys keys, std::span<u8> answers, const Work& work) const {
     const std::scoped_lock lock(mutex_);
     gpu_.make_current();
+    last_loan_.hold(stream_.get());
     const auto run = [&]<class Key>(std::span<const Key> all) {
       for (u64 first = 0; first < all.size(); first += batch_keys_) {
         const auto batch = all.subspan(first, std::min(batch_keys_, all.size() - first));
@@ -82,7 +100,8 @@ class CudaBloomLayer final : public BloomLayer {
   u64 batch_keys_;
   Stream stream_;
   Buffer<core::Sector> on_host_;
-  bool host_is_stale_ = false;
+  mutable bool host_is_stale_ = false;
+  Fence last_loan_;
   DeviceBuffer<core::Sector> on_device_;
   BloomView view_;
   mutable std::mutex mutex_;  ///< for the stream and the scratch memory below
@@ -97,6 +116,14 @@ std::unique_ptr<BloomLayer> make_bloom_layer(core::BloomShape shape, Buffer<core
                                              const Gpu& gpu, const Tuning& tuning) {
   gpu.make_current();
   return std::make_unique<CudaBloomLayer>(shape, std::move(sectors), gpu, tuning);
+}
+
+void borrow(const BloomLayer& layer, Access access, const Gpu& gpu, cudaStream_t stream,
+            const std::function<void(BloomView)>& work) {
+  const auto* own_kind = dynamic_cast<const CudaBloomLayer*>(&layer);
+  if (own_kind == nullptr || !own_kind->is_on(gpu))
+    throw UsageError("the keys are on a GPU, and the filter is not on that one");
+  own_kind->lend(access, stream, work);
 }
 
 void StringHasher::hash(std::span<const std::string_view> strings, std::span<core::Hash> hashes) {

@@ -22,7 +22,7 @@ struct Pairs {
 
 class Library {
  public:
-  explicit Library(cudaStream_t stream) : stream_(stream) {}
+  explicit Library(Workspace space) : space_(space) {}
 
   /// Sorts by only those bits in which the keys of `range` differ. The arrays do not overlap.
   template <class Key>
@@ -40,8 +40,9 @@ class Library {
   template <class Call>
   void run(const char* action, const Call& call);
 
-  cudaStream_t stream_;
-  DeviceBuffer<std::byte> scratch_;
+  Workspace space_;
+  cudaStream_t stream_ = space_.stream;
+  DeviceBuffer<std::byte> scratch_{space_};
 };
 
 }  // namespace bitsieve::cuda

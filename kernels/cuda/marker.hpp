@@ -20,8 +20,8 @@ struct Marked {
 template <class Key>
 class Marker {
  public:
-  Marker(const Gpu& gpu, const Tuning& tuning, Library& library, cudaStream_t stream)
-      : gpu_(gpu), tuning_(tuning), library_(library), stream_(stream) {}
+  Marker(const Gpu& gpu, const Tuning& tuning, Library& library, Workspace space)
+      : gpu_(gpu), tuning_(tuning), library_(library), space_(space) {}
 
   /// A bit for each value of `range`. Returns nothing for keys that a radix sort serves better:
   /// too sparse, too skewed or, where counts are needed, too repetitive.
@@ -39,14 +39,15 @@ class Marker {
   Gpu gpu_;
   Tuning tuning_;
   Library& library_;
-  cudaStream_t stream_;
-  DeviceBuffer<u32> words_;
-  DeviceBuffer<u32> grouped_;
-  DeviceBuffer<u64> starts_;
-  DeviceBuffer<unsigned long long> cursors_;
-  DeviceBuffer<u32> surplus_;
-  DeviceBuffer<u32> sorted_surplus_;
-  DeviceBuffer<unsigned long long> surplus_length_;
+  Workspace space_;
+  cudaStream_t stream_ = space_.stream;
+  DeviceBuffer<u32> words_{space_};
+  DeviceBuffer<u32> grouped_{space_};
+  DeviceBuffer<u64> starts_{space_};
+  DeviceBuffer<unsigned long long> cursors_{space_};
+  DeviceBuffer<u32> surplus_{space_};
+  DeviceBuffer<u32> sorted_surplus_{space_};
+  DeviceBuffer<unsigned long long> surplus_length_{space_};
 };
 
 }  // namespace bitsieve::cuda

@@ -39,12 +39,27 @@ Stream::Stream() {
   stream_.reset(stream);
 }
 
-void Stream::wait() const {
-  check(cudaStreamSynchronize(get()), "finish its work");
+void wait_for(cudaStream_t stream) {
+  check(cudaStreamSynchronize(stream), "finish its work");
+}
+
+Fence::Fence() {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
+  event_.reset(event);
+}
+
+void Fence::place(cudaStream_t stream) const {
+  check(cudaEventRecord(event_.get(), stream), "record an event");
+}
+
+void Fence::hold(cudaStream_t stream) const {
+  check(cudaStreamWaitEvent(stream, event_.get(), 0), "wait for an event");
 }
 
 // A destructor cannot throw, and loses nothing by that: a fault stays, and fails the next call.
 void Release::operator()(void* memory) const {
+  if (space.scratch != nullptr) return space.scratch->deallocate(memory, bytes, space.stream);
   cudaDeviceSynchronize();
   if (kind == Memory::device) {
     cudaFree(memory);
@@ -53,7 +68,9 @@ void Release::operator()(void* memory) const {
   }
 }
 
-std::unique_ptr<void, Release> allocate(Memory kind, std::size_t bytes) {
+std::unique_ptr<void, Release> allocate(Memory kind, std::size_t bytes, Workspace space) {
+  if (space.scratch != nullptr)
+    return {space.scratch->allocate(bytes, space.stream), Release{kind, space, bytes}};
   void* memory = nullptr;
   check(kind == Memory::device ? cudaMalloc(&memory, bytes) : cudaMallocHost(&memory, bytes),
         fmt::format("allocate {} MiB", core::divide_up(bytes, 1 << 20)).c_str());

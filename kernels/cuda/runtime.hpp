@@ -7,6 +7,7 @@
 #include <memory>
 #include <type_traits>
 
+#include "bitsieve/device.hpp"
 #include "kernels/core/portable.hpp"
 
 namespace bitsieve::cuda {
@@ -26,18 +27,35 @@ struct Gpu {
   void make_current() const;
 };
 
+void wait_for(cudaStream_t stream);
+
 class Stream {
  public:
   Stream();
 
   [[nodiscard]] cudaStream_t get() const { return stream_.get(); }
-  void wait() const;
+  void wait() const { wait_for(get()); }
 
  private:
   struct Destroy {
     void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
   };
   std::unique_ptr<std::remove_pointer_t<cudaStream_t>, Destroy> stream_;
+};
+
+/// A point in one stream's work, which other streams can be made to follow.
+class Fence {
+ public:
+  Fence();
+
+  void place(cudaStream_t stream) const;
+  void hold(cudaStream_t stream) const;
+
+ private:
+  struct Destroy {
+    void operator()(cudaEvent_t event) const { cudaEventDestroy(event); }
+  };
+  std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, Destroy> event_;
 };
 
 template <class T>
@@ -55,7 +73,7 @@ void zero_async(T* memory, u64 count, cudaStream_t stream) {
 template <class T>
 void copy_and_wait(T* to, const T* from, u64 count, cudaStream_t stream) {
   copy_async(to, from, count, stream);
-  check(cudaStreamSynchronize(stream), "finish its work");
+  wait_for(stream);
 }
 
 template <class T>
@@ -67,24 +85,38 @@ T read_back(const T* on_device, cudaStream_t stream) {
 
 enum class Memory { device, pinned };
 
-/// Waits for all of the device's work before it frees, so that none is left with a stale pointer.
+/// A stream, and where the scratch memory for its work comes from; by default, from `cudaMalloc`.
+struct Workspace {
+  Workspace(cudaStream_t own = nullptr, device::Allocator* source = nullptr)
+      : stream(own), scratch(source) {}
+  cudaStream_t stream;
+  device::Allocator* scratch;
+};
+
+/// Unless an allocator takes the memory back, this waits for all of the device's work, so that none
+/// is left with a stale pointer.
 struct Release {
   Memory kind;
+  Workspace space{};
+  std::size_t bytes = 0;
   void operator()(void* memory) const;
 };
 
-std::unique_ptr<void, Release> allocate(Memory kind, std::size_t bytes);
+std::unique_ptr<void, Release> allocate(Memory kind, std::size_t bytes, Workspace space = {});
 
 /// Reusable memory, so that only the first call of a size pays for allocation.
 template <class T, Memory Kind = Memory::device>
 class DeviceBuffer {
  public:
+  DeviceBuffer() = default;
+  explicit DeviceBuffer(Workspace space) : memory_(nullptr, Release{Kind, space}) {}
+
   /// Room for `size` elements. Earlier contents survive only if no more room was needed.
   T* take(u64 size) {
     if (size > capacity_) {
       memory_.reset();
       capacity_ = 0;
-      memory_ = allocate(Kind, size * sizeof(T));
+      memory_ = allocate(Kind, size * sizeof(T), memory_.get_deleter().space);
       capacity_ = size;
     }
     return data();

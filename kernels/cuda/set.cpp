@@ -1,5 +1,6 @@
 #include "kernels/cuda/set.hpp"
 
+#include <bit>
 #include <mutex>
 #include <optional>
 
@@ -17,8 +18,7 @@ DeviceSet upload(core::SetView view, const SetFacts& facts, const Stream& stream
   return set;
 }
 
-/// Never changes, and each call has a stream and scratch memory of its own, so threads can share
-/// it.
+/// Never changes.
 class CudaSet final : public Set {
  public:
   CudaSet(DeviceSet set, const Gpu& gpu, const Tuning& tuning)
@@ -41,16 +41,18 @@ class CudaSet final : public Set {
   }
 
   void contains(Patterns keys, std::span<u8> found) const override {
-    Call call(gpu_);
+    const std::scoped_lock lock(mutex_);
+    gpu_.make_current();
+    if (!lookups_) lookups_.emplace(gpu_);
+    cudaStream_t stream = lookups_->stream.get();
     const auto look_up = [&]<class Key>(std::span<const Key> all) {
-      DeviceBuffer<Key> batch;
-      DeviceBuffer<u8> answers;
       for (u64 first = 0; first < all.size(); first += tuning_.host_batch_keys) {
         const u64 size = std::min(tuning_.host_batch_keys, all.size() - first);
-        copy_async(batch.take(size), all.data() + first, size, call.stream.get());
-        call.algebra.contains<Key>(set_.view(), {batch.data(), size, keys.is_signed},
-                                   answers.take(size));
-        copy_and_wait(found.data() + first, answers.data(), size, call.stream.get());
+        auto* const batch = reinterpret_cast<Key*>(batch_.take(std::bit_ceil(size)));
+        copy_async(batch, all.data() + first, size, stream);
+        lookups_->algebra.contains<Key>(set_.view(), {batch, size, keys.is_signed},
+                                        answers_.take(std::bit_ceil(size)));
+        copy_and_wait(found.data() + first, answers_.data(), size, stream);
       }
     };
     std::visit(look_up, keys.keys);
@@ -84,6 +86,12 @@ class CudaSet final : public Set {
     std::visit(copy, out);
   }
 
+  static std::optional<core::SetView> find_on(const Gpu& gpu, const Set& set) {
+    const auto* own_kind = dynamic_cast<const CudaSet*>(&set);
+    if (own_kind == nullptr || own_kind->gpu_.number != gpu.number) return std::nullopt;
+    return own_kind->set_.view();
+  }
+
  private:
   struct Call {
     explicit Call(const Gpu& gpu)
@@ -95,12 +103,10 @@ class CudaSet final : public Set {
   template <class Work>
   std::invoke_result_t<Work, SetAlgebra&, core::SetView> with_other(const Set& other,
                                                                     const Work& work) const {
-    const auto* own_kind = dynamic_cast<const CudaSet*>(&other);
-    const bool is_here = own_kind != nullptr && own_kind->gpu_.number == gpu_.number;
-    const core::SetView on_host = is_here ? core::SetView{} : other.view();
+    const std::optional<core::SetView> here = find_on(gpu_, other);
+    const core::SetView on_host = here ? core::SetView{} : other.view();
     Call call(gpu_);
-    if (is_here) return work(call.algebra, own_kind->set_.view());
-    return work(call.algebra, upload(on_host, other.facts(), call.stream).view());
+    return work(call.algebra, here ? *here : upload(on_host, other.facts(), call.stream).view());
   }
 
   template <class Key, class Consume>
@@ -108,7 +114,7 @@ class CudaSet final : public Set {
     if (set_.facts.size == 0) return;
     Call call(gpu_);
     DeviceBuffer<Key> keys;
-    const Lanes lanes(tuning_);
+    const Lanes lanes(tuning_, set_.facts.size);
     // A small set can stand for more keys than the device holds.
     for (u64 first = 0; first < set_.facts.size; first += tuning_.extracted_keys) {
       const u64 size = std::min(tuning_.extracted_keys, set_.facts.size - first);
@@ -122,8 +128,11 @@ class CudaSet final : public Set {
   DeviceSet set_;
   Gpu gpu_;
   Tuning tuning_;
-  mutable std::mutex mutex_;
+  mutable std::mutex mutex_;  ///< for all below
   mutable std::optional<SetImage> on_host_;
+  mutable std::optional<Call> lookups_;
+  mutable DeviceBuffer<u64> batch_;
+  mutable DeviceBuffer<u8> answers_;
 };
 
 }  // namespace
@@ -135,6 +144,12 @@ std::unique_ptr<Set> make_set(DeviceSet set, const Gpu& gpu, const Tuning& tunin
 std::unique_ptr<Set> make_set(const SetImage& image, const Gpu& gpu, const Tuning& tuning) {
   gpu.make_current();
   return make_set(upload(image.view(), facts_of(image), Stream()), gpu, tuning);
+}
+
+core::SetView view_on(const Gpu& gpu, const Set& set) {
+  const std::optional<core::SetView> view = CudaSet::find_on(gpu, set);
+  if (!view) throw UsageError("the keys are on a GPU, and the set is not on that one");
+  return *view;
 }
 
 }  // namespace bitsieve::cuda

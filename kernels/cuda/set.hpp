@@ -10,4 +10,7 @@ namespace bitsieve::cuda {
 std::unique_ptr<Set> make_set(DeviceSet set, const Gpu& gpu, const Tuning& tuning);
 std::unique_ptr<Set> make_set(const SetImage& image, const Gpu& gpu, const Tuning& tuning);
 
+/// In device memory. Throws unless the set is on this GPU.
+core::SetView view_on(const Gpu& gpu, const Set& set);
+
 }  // namespace bitsieve::cuda

@@ -93,7 +93,7 @@ DeviceSet SetAlgebra::place(const Drafts& drafts) {
 
 DeviceSet SetAlgebra::finish(DeviceSet set) {
   if (set.facts.size == 0) {
-    check(cudaStreamSynchronize(stream_), "finish its work");
+    wait_for(stream_);
     return set;
   }
   set.facts.first_slice = read_back(set.view().begin(), stream_).number;

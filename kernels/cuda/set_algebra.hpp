@@ -24,7 +24,7 @@ struct Sources;
 /// something wait for the stream.
 class SetAlgebra {
  public:
-  SetAlgebra(const Gpu& gpu, cudaStream_t stream) : gpu_(gpu), stream_(stream), library_(stream) {}
+  SetAlgebra(const Gpu& gpu, Workspace space) : gpu_(gpu), space_(space), library_(space) {}
 
   /// The keys ascend, and are distinct.
   template <class Key>
@@ -47,12 +47,13 @@ class SetAlgebra {
   DeviceSet finish(DeviceSet set);
 
   Gpu gpu_;
-  cudaStream_t stream_;
+  Workspace space_;
+  cudaStream_t stream_ = space_.stream;
   Library library_;
-  DeviceBuffer<u64> key_positions_;
-  DeviceBuffer<core::SetSlice> drafts_;
-  DeviceBuffer<Sources> sources_;
-  DeviceBuffer<u64> sums_;
+  DeviceBuffer<u64> key_positions_{space_};
+  DeviceBuffer<core::SetSlice> drafts_{space_};
+  DeviceBuffer<Sources> sources_{space_};
+  DeviceBuffer<u64> sums_{space_};
 };
 
 }  // namespace bitsieve::cuda

@@ -17,8 +17,8 @@ struct DistinctCounts {
 template <class Key>
 class Sorter {
  public:
-  Sorter(const Gpu& gpu, const Tuning& tuning, cudaStream_t stream)
-      : stream_(stream), library_(stream), marker_(gpu, tuning, library_, stream) {}
+  Sorter(const Gpu& gpu, const Tuning& tuning, Workspace space)
+      : space_(space), library_(space), marker_(gpu, tuning, library_, space) {}
 
   /// Returns the size of the result, which is complete once the stream has caught up. `out` and,
   /// if they are selected, `counts` have room for every key, and do not overlap the keys.
@@ -43,13 +43,14 @@ class Sorter {
   template <class Out, class KeyAt>
   void extract(Planes planes, Surplus surplus, Selection selection, KeyAt key_at, Out* out);
 
-  cudaStream_t stream_;
+  Workspace space_;
+  cudaStream_t stream_ = space_.stream;
   Library library_;
   Marker<Key> marker_;
-  DeviceBuffer<Key> sorted_;
-  DeviceBuffer<u64> tile_starts_;
-  DeviceBuffer<u64> surplus_starts_;
-  DeviceBuffer<u64> run_starts_;
+  DeviceBuffer<Key> sorted_{space_};
+  DeviceBuffer<u64> tile_starts_{space_};
+  DeviceBuffer<u64> surplus_starts_{space_};
+  DeviceBuffer<u64> run_starts_{space_};
   std::string_view plan_ = "nothing to do";
 };
 

@@ -24,7 +24,11 @@ class Lanes {
     }
   };
 
-  explicit Lanes(const Tuning& tuning) : lanes_(tuning.lanes), bytes_(tuning.lane_bytes) {
+  /// Pinning is slow, so a job that is known to have few keys gets small buffers.
+  Lanes(const Tuning& tuning, u64 expected_keys)
+      : lanes_(tuning.lanes),
+        bytes_(std::min<u64>(tuning.lane_bytes,
+                             expected_keys > 0 ? 2 * sizeof(u64) * expected_keys : ~u64{0})) {
     for (Lane& lane : lanes_) lane.buffer.take(bytes_ / sizeof(u64));
   }
 

@@ -87,6 +87,10 @@ TEST_P(Match, IgnoresLineEnds) {
   EXPECT_EQ(match("bad.example\r\n", "text", "", "bad.example\n"), prints("bad.example\n"));
 }
 
+TEST_P(Match, IgnoresQuotesAroundAnAddress) {
+  EXPECT_EQ(match("\"Mail\"\r\n\"a@x.com\"\r\n", "email", "", "a@x.com\n"), prints("a@x.com\n"));
+}
+
 TEST_P(Match, CoversSubdomainsAndRescuesExceptions) {
   folder.write("allowed", "ok@bad.example\ngood.bad.example\n");
   EXPECT_EQ(
@@ -125,6 +129,12 @@ TEST_F(MatchList, ANpyFileImpliesIntegers) {
   EXPECT_EQ(run("bitsieve bloom build ids.npy -o f; bitsieve match f", "9\n7\n-7\n"),
             prints("9\n-7\n"));
   EXPECT_TRUE(fails(run("bitsieve match f --type email"), {"f holds int keys", "email"}));
+}
+
+TEST_F(MatchList, ABinaryOneIsNotTakenForText) {
+  EXPECT_TRUE(fails(run("echo 1 | bitsieve sort --to roaring64 -o ids; bitsieve match ids", "1\n"),
+                    {"--from"}));
+  EXPECT_EQ(run("bitsieve match --from roaring64 ids", "1\n"), prints("1\n"));
 }
 
 TEST_F(MatchList, AnEmptyOneMustBeKnownAsAList) {

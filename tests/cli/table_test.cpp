@@ -66,6 +66,23 @@ TEST_F(Tables, NameTheCauseOfADoubt) {
   EXPECT_TRUE(fails(on("", "sort --sep ab"), {"--sep"}, 2));
 }
 
+TEST_F(Tables, AreNotGuessedAt) {
+  EXPECT_TRUE(fails(on("a;17,0\nb;42,0\n", "sort --column 2"), {"--sep"}));
+  EXPECT_TRUE(fails(on("id,n\r1,\"a\nb\"\r2,c\r", "sort --column id"), {"one kind of line end"}));
+  EXPECT_TRUE(fails(on(" id | n\n----+--\n  1 | a\n", "sort --column id"), {"export it as CSV"}));
+}
+
+TEST_F(Tables, LoseNoRowThatLooksLikeAHeading) {
+  EXPECT_EQ(on("#,id\n1,50\n2,60\n", "sort --column 2 --header"), prints("50\n60\n"));
+  EXPECT_EQ(on("#ff0000,1\n#a,2\n", "sort --column 2"), prints("1\n2\n"));
+  EXPECT_EQ(on("Ann,\nBob,\nCy,5\n", "dedup --type int --column 2"), prints("Ann,\nBob,\nCy,5\n"));
+  EXPECT_EQ(run("{ yes Ann, | head -20; echo Cy,5; } | bitsieve sort --column 2").out, "5\n");
+  EXPECT_EQ(on("Users\nid\n1\n1\n", "dedup --type int --column 1").out, "id\n1\n");
+  EXPECT_EQ(on("# c\nid,n\na,1\na,2\n", "dedup --column 1 --header").out, "id,n\na,1\n");
+  EXPECT_EQ(on("id\te\n1\tNULL\n2\tNULL\n", "dedup --type email --column e"),
+            prints("id\te\n1\tNULL\n2\tNULL\n"));
+}
+
 TEST_F(Tables, NeverSwallowAMistypedValue) {
   for (const char* table :
        {"a,l234\nb,1\n", "a,NULL\nb,1\n", "7,oops\n8,1\n", "name,id\na,unknown\nb,1\n"})

@@ -78,5 +78,15 @@ TEST_F(Usage, GenIsReproducible) {
       HasSubstr(R"("total":2500,"distinct":2000,)"));
 }
 
+using Completion = ShellTest;
+
+TEST_F(Completion, OffersCommandsFlagsAndChoices) {
+  EXPECT_EQ(run("bitsieve complete -- s"), prints("set\nsort\n"));
+  EXPECT_EQ(run("bitsieve complete -- gen ''"), prints("ints\nurls\n"));
+  EXPECT_EQ(run("bitsieve complete -- set and a --co"), prints("--column\n--count\n"));
+  EXPECT_EQ(run("bitsieve complete -- sort --type i"), prints("int\nipv4\n"));
+  EXPECT_EQ(run("bitsieve complete -- sort --column ''"), prints(""));
+}
+
 }  // namespace
 }  // namespace bitsieve::test

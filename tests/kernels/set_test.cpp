@@ -100,6 +100,8 @@ class AnySet : public BackendTest {
     set.contains({std::span(keys), is_signed}, found);
     for (std::size_t i = 0; i < keys.size(); ++i)
       ASSERT_EQ(found[i], shadow.count(value_of(keys[i], is_signed))) << keys[i];
+    for (std::size_t i = 0; i < keys.size() && sizeof(Key) == sizeof(u64); i += 23)
+      ASSERT_EQ(set.contains_one(keys[i], is_signed), found[i]) << keys[i];
   }
 
   static void check_operations(const Shadowed& a, const Shadowed& b) {

@@ -1,11 +1,14 @@
 // The emulated machine's memory and streams.
 #include <cuda_runtime.h>
 
+#include <chrono>
 #include <cstring>
 #include <deque>
 #include <list>
 #include <map>
+#include <memory>
 #include <mutex>
+#include <optional>
 
 #include "tests/simt/grid.hpp"
 #include "tests/simt/memory.hpp"
@@ -13,6 +16,14 @@
 
 struct CUstream_st {  // NOLINT(readability-identifier-naming)
   std::deque<std::function<void()>> work;
+};
+
+struct CUevent_st {  // NOLINT(readability-identifier-naming)
+  struct Record {
+    cudaStream_t stream;
+    std::optional<std::chrono::steady_clock::time_point> reached{};
+  };
+  std::shared_ptr<Record> latest;
 };
 
 namespace simt {
@@ -36,6 +47,8 @@ struct State {
   std::map<const char*, Allocation> allocations;
   std::size_t device_bytes = 0;
   std::list<CUstream_st> streams;
+  CUstream_st default_stream;
+  Activity activity;
   std::map<KernelId, int> shared_allowance;
   std::uint64_t calls = 0;
 };
@@ -55,10 +68,18 @@ cudaError_t fallible(const Action& action) {
   return broken() ? cudaErrorLaunchFailure : action();
 }
 
+CUstream_st& resolve(cudaStream_t stream) {
+  return stream == nullptr ? state.default_stream : *stream;
+}
+
+void do_next(CUstream_st& stream) {
+  const std::function<void()> work = std::move(stream.work.front());
+  stream.work.pop_front();
+  if (!broken()) work();
+}
+
 void drain(CUstream_st& stream) {
-  for (; !stream.work.empty(); stream.work.pop_front()) {
-    if (!broken()) stream.work.front()();
-  }
+  while (!stream.work.empty()) do_next(stream);
 }
 
 /// Whether the bytes are in device memory. Faults if only some of them are.
@@ -77,6 +98,7 @@ cudaError_t allocate(void** memory, std::size_t size, bool device) {
     if (device && state.device_bytes + size > state.machine.memory_bytes)
       return cudaErrorMemoryAllocation;
     Memory bytes = allocate_garbage(size);
+    ++state.activity.allocations;
     *memory = bytes.get();
     state.allocations[static_cast<char*>(*memory)] = {std::move(bytes), size, device};
     state.device_bytes += device ? size : 0;
@@ -106,14 +128,17 @@ std::uint64_t fallible_calls() {
   return state.calls;
 }
 
+Activity activity() {
+  return state.activity;
+}
+
 std::size_t live_resources() {
   return state.allocations.size() + state.streams.size();
 }
 
 cudaError_t enqueue(cudaStream_t stream, std::function<void()> work) {
-  if (stream == nullptr) fault("the default stream is not emulated");
   return fallible([&] {
-    stream->work.push_back(std::move(work));
+    resolve(stream).work.push_back(std::move(work));
     return cudaSuccess;
   });
 }
@@ -206,6 +231,14 @@ cudaError_t cudaMallocHost(void** memory, std::size_t bytes) {
   return simt::allocate(memory, bytes, false);
 }
 
+cudaError_t cudaMallocAsync(void** memory, std::size_t bytes, cudaStream_t /*stream*/) {
+  return cudaMalloc(memory, bytes);
+}
+
+cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream) {
+  return simt::enqueue(stream, [memory] { cudaFree(memory); });
+}
+
 cudaError_t cudaFree(void* memory) {
   return simt::release(memory, true);
 }
@@ -230,20 +263,34 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return simt::fallible([&] {
-    simt::drain(*stream);
+    ++state.activity.waits;
+    simt::drain(simt::resolve(stream));
     return cudaSuccess;
   });
 }
 
 cudaError_t cudaDeviceSynchronize() {
   const std::scoped_lock lock(simt::mutex);
+  ++state.activity.waits;
+  simt::drain(state.default_stream);
   for (CUstream_st& stream : state.streams) simt::drain(stream);
   return simt::broken() ? cudaErrorLaunchFailure : cudaSuccess;
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) {
-  *event = new std::chrono::steady_clock::time_point;
+  *event = new CUevent_st;
   return cudaSuccess;
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
+  return cudaEventCreate(event);
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+  return simt::enqueue(stream, [record = event->latest] {
+    while (record && !record->reached && !simt::broken())
+      simt::do_next(simt::resolve(record->stream));
+  });
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
@@ -252,11 +299,15 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  return simt::enqueue(stream, [=] { *event = std::chrono::steady_clock::now(); });
+  event->latest = std::make_shared<CUevent_st::Record>(CUevent_st::Record{stream});
+  return simt::enqueue(
+      stream, [record = event->latest] { record->reached = std::chrono::steady_clock::now(); });
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t stop) {
-  *milliseconds = std::chrono::duration<float, std::milli>(*stop - *start).count();
+  *milliseconds = std::chrono::duration<float, std::milli>(stop->latest->reached.value() -
+                                                           start->latest->reached.value())
+                      .count();
   return cudaSuccess;
 }
 
@@ -265,6 +316,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
   const std::scoped_lock lock(simt::mutex);
   const bool to_device = simt::on_device(to, bytes);
   if (!simt::on_device(from, bytes) && !to_device) simt::fault("a copy that misses the device");
+  state.activity.bytes_to_host += to_device ? 0 : bytes;
   return simt::enqueue(stream, [=] { std::memcpy(to, from, bytes); });
 }
 

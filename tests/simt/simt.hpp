@@ -32,6 +32,15 @@ void reset(const Machine& machine = {});
 /// How many calls so far could have been the failing one.
 std::uint64_t fallible_calls();
 
+struct Activity {
+  std::uint64_t waits = 0;
+  std::uint64_t allocations = 0;
+  std::uint64_t bytes_to_host = 0;
+};
+
+/// Since the last reset.
+Activity activity();
+
 /// How many allocations and streams exist.
 std::size_t live_resources();
 

@@ -8,6 +8,7 @@ cpu::Tuning tiny_cpu_tuning() {
                  .bitmap_values_per_key = 128,
                  .counter_values = 1 << 8,
                  .keys_per_counter = 2},
+      .unplanned_keys = 20,
       .small_array_keys = 100,
       .cached_array_bytes = 4000,
       .slice_bytes = 1 << 10,

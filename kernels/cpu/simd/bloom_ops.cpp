@@ -146,6 +146,17 @@ void contains(BloomView filter, std::span<const Key> keys, u8* found) {
 }
 
 template <class Key>
+bool contains_one(BloomView filter, Key key) {
+  const core::Hash hash = core::hash_of(key);
+  core::Sector* const slice = core::slice_at(filter, filter.shape.slice_of(hash.low));
+  for (u32 number = 0; number < filter.shape.probes; ++number) {
+    const u64 probe = core::probe_of(hash.high, number);
+    if (!probe_sector<false>(slice[filter.shape.sector_in_slice(probe)], probe)) return false;
+  }
+  return true;
+}
+
+template <class Key>
 void find_parts(core::BloomShape shape, unsigned shift, std::span<const Key> keys,
                 u8* HWY_RESTRICT parts, u32* HWY_RESTRICT counts) {
   constexpr std::size_t step_keys = 128;
@@ -183,7 +194,7 @@ SectorCensus count(std::span<const core::Sector> sectors) {
 }
 
 template <class Key>
-constexpr BloomOps<Key> ops{add<Key>, contains<Key>, find_parts<Key>, deal<Key>};
+constexpr BloomOps<Key> ops{add<Key>, contains<Key>, contains_one<Key>, find_parts<Key>, deal<Key>};
 
 const auto* tables() {
   static constexpr std::tuple all{ops<u64>, ops<i64>, ops<core::Hash>, &count};

@@ -14,6 +14,7 @@ struct BloomOps {
   /// Also answers whether each key was new, unless `fresh` is null.
   void (*add)(BloomView filter, std::span<const Key> keys, u8* fresh);
   void (*contains)(BloomView filter, std::span<const Key> keys, u8* found);
+  bool (*contains_one)(BloomView filter, Key key);
   /// Writes each key's part, its slice shifted right, and adds one to that part's count.
   void (*find_parts)(core::BloomShape shape, unsigned shift, std::span<const Key> keys, u8* parts,
                      u32* counts);

@@ -15,7 +15,7 @@
 #include <cstring>
 #include <span>
 
-#include "kernels/cpu/simd/blocks-inl.hpp"
+#include "kernels/cpu/simd/bitonic-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bitsieve::cpu::HWY_NAMESPACE {
@@ -39,10 +39,6 @@ HWY_INLINE void merge_lists(List a, List b, u16* out) {
 #else
 using PairTag = hn::Repartition<u32, ListTag>;
 
-HWY_INLINE ListVector swap_neighbours(ListVector values) {
-  return hn::BitCast(ListTag(), hn::RotateRight<16>(hn::BitCast(PairTag(), values)));
-}
-
 /// Writes the values of `list` that `other` has or, unless `Shared`, lacks. Each value of `other`
 /// is compared with the one vector of `list` that could hold it, so `other` is best the shorter.
 template <bool Shared>
@@ -53,7 +49,7 @@ HWY_INLINE u16* filter_list(List list, List other, u16* out) {
   for (std::size_t i = 0; i < list.size(); i += hn::Lanes(d)) {
     const std::size_t count = std::min(hn::Lanes(d), list.size() - i);
     const ListVector values = hn::LoadU(d, list.data() + i);
-    const ListVector swapped = swap_neighbours(values);
+    const ListVector swapped = partners_of(d, values, 1);
     const u16 last = list[i + count - 1];
     // Each lane's least difference from any value. Two values are broadcast by a mere load.
     ListVector least = hn::Set(d, 1);
@@ -81,28 +77,11 @@ HWY_INLINE u16* filter_list(List list, List other, u16* out) {
     } else {
       for (const u16 value : other) least = hn::Min(least, hn::Xor(values, hn::Set(d, value)));
     }
-    const auto shared = hn::Eq(hn::Min(least, swap_neighbours(least_swapped)), hn::Zero(d));
+    const auto shared = hn::Eq(hn::Min(least, partners_of(d, least_swapped, 1)), hn::Zero(d));
     const auto valid = hn::FirstN(d, count);
     out = append_kept(d, values, Shared ? hn::And(shared, valid) : hn::AndNot(shared, valid), out);
   }
   return out;
-}
-
-/// Orders a vector that rises and then falls, or the reverse (Batcher, 1968).
-HWY_INLINE ListVector sort_bitonic(ListVector values) {
-  const ListTag d;
-  const PairTag pairs;
-#pragma GCC unroll 5
-  for (std::size_t distance = hn::MaxLanes(d) / 2; distance > 0; distance /= 2) {
-    const auto places = hn::Xor(hn::Iota(pairs, 0), hn::Set(pairs, static_cast<u32>(distance / 2)));
-    const ListVector partners =
-        distance == 1 ? swap_neighbours(values)
-                      : hn::BitCast(d, hn::TableLookupLanes(hn::BitCast(pairs, values),
-                                                            hn::IndicesFromVec(pairs, places)));
-    const auto upper = hn::TestBit(hn::Iota(d, 0), hn::Set(d, static_cast<u16>(distance)));
-    values = hn::IfThenElse(upper, hn::Max(values, partners), hn::Min(values, partners));
-  }
-  return values;
 }
 
 /// Neither list is empty. A vector of the greatest values so far is carried along, and meets the
@@ -119,10 +98,10 @@ HWY_INLINE void merge_lists(List a, List b, u16* out) {
   ListVector fresh = load(b.data(), b.size());
   for (std::size_t in_a = lanes, in_b = lanes;;) {
     const ListVector reversed = hn::Reverse(d, fresh);
-    hn::StoreU(sort_bitonic(hn::Min(carried, reversed)), d, out);
+    hn::StoreU(sort_bitonic(d, hn::Min(carried, reversed)), d, out);
     out += lanes;
     if (out >= end) return;
-    carried = sort_bitonic(hn::Max(carried, reversed));
+    carried = sort_bitonic(d, hn::Max(carried, reversed));
     if (in_a >= a.size() && in_b >= b.size()) return hn::StoreU(carried, d, out);
 
     constexpr u32 spent = 1 << 16;

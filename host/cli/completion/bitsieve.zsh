@@ -1,0 +1,2 @@
+#compdef bitsieve
+compadd -- ${(f)"$(bitsieve complete -- "${(@)words[2,CURRENT]}")"} || _files

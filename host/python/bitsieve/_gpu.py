@@ -1,0 +1,105 @@
+"""Arrays on a GPU. Their own library converts and allocates; DLPack carries the pointers.
+
+Work runs on CUDA's default stream, which `__dlpack__` makes wait for the array's own stream, and is
+done when a call returns. So results are ready for any stream.
+"""
+
+import sys
+from typing import Any
+
+from bitsieve import _core
+
+_DEFAULT_STREAM = 1
+
+
+class _Keys:
+    """Contiguous integers of 32 or 64 bits. As a context, it makes their GPU the current one."""
+
+    def __init__(self, array: Any) -> None:
+        name = next((n for n in ("cupy", "torch") if _is_from(array, n)), None)
+        if name is None:
+            raise TypeError("keys on a GPU must be a CuPy array or a PyTorch tensor")
+        if "int" not in str(array.dtype):
+            raise TypeError(f"keys cannot have the dtype {array.dtype}; it is never cast")
+        self.library: Any = sys.modules[name]
+        self.given = array
+        is_torch = name == "torch"
+        self._scope = self.library.cuda.device(array.device) if is_torch else array.device
+        with self._scope:
+            dtype = array.dtype if array.itemsize >= 4 else self.library.int32
+            self.flat = self.library.asarray(array, dtype=dtype).ravel()
+
+    def __enter__(self) -> "_Keys":
+        self._scope.__enter__()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._scope.__exit__(*exception)
+
+    def as_given(self, values: Any) -> Any:
+        return self.library.asarray(values, dtype=self.given.dtype)
+
+    def zeros(self, dtype: Any) -> Any:
+        return self.library.zeros_like(self.flat, dtype=dtype)
+
+
+def _is_from(array: Any, library: str) -> bool:
+    return any(kind.__module__.split(".")[0] == library for kind in type(array).__mro__)
+
+
+def _lend(array: Any) -> object:
+    return None if array is None else array.__dlpack__(stream=_DEFAULT_STREAM)
+
+
+def _head(array: Any, size: int, library: Any) -> Any:
+    """A copy, so that a short result does not keep a long allocation alive."""
+    head = library.empty_like(array[:size])
+    head[:] = array[:size]
+    return head
+
+
+def sort(array: Any, axis: int | None) -> Any:
+    turned = array.ravel() if axis is None else array.swapaxes(axis, -1)
+    with _Keys(turned) as keys:
+        out = keys.library.empty_like(keys.flat)
+        _core.gpu_sort_rows(_lend(keys.flat), _lend(out), turned.shape[-1])
+        result = keys.as_given(out).reshape(turned.shape)
+    return result if axis is None else result.swapaxes(axis, -1)
+
+
+def unique(array: Any, return_counts: bool) -> Any:
+    with _Keys(array) as keys:
+        out = keys.library.empty_like(keys.flat)
+        counts = keys.zeros(keys.library.int64) if return_counts else None
+        size = _core.gpu_unique(_lend(keys.flat), _lend(out), _lend(counts))
+        values = keys.as_given(_head(out, size, keys.library))
+        return (values, _head(counts, size, keys.library)) if return_counts else values
+
+
+def isin(element: Any, test_elements: Any, invert: bool) -> Any:
+    found = _core.IntSet(test_elements, device="cuda").contains(element)
+    return found != invert
+
+
+def make_set(array: Any) -> _core.IntSet:
+    with _Keys(array) as keys:
+        return _core.gpu_make_set(_lend(keys.flat))
+
+
+def look_up(members: _core.IntSet | _core.BloomFilter, array: Any) -> Any:
+    with _Keys(array) as keys:
+        found = keys.zeros(bool)
+        _core.gpu_look_up(members, _lend(keys.flat), _lend(found))
+        return found.reshape(array.shape)
+
+
+def add(bloom: _core.BloomFilter, array: Any) -> None:
+    with _Keys(array) as keys:
+        _core.gpu_add(bloom, _lend(keys.flat), None)
+
+
+def add_new(bloom: _core.BloomFilter, array: Any) -> Any:
+    with _Keys(array) as keys:
+        fresh = keys.zeros(bool)
+        _core.gpu_add(bloom, _lend(keys.flat), _lend(fresh))
+        return fresh.reshape(array.shape)

@@ -1,0 +1,50 @@
+"""Turns other libraries' containers into those that the binding reads."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bitsieve._core import IntSet
+
+_DLPACK_CUDA = (2, 13)  # device and managed memory
+
+
+def simplify(keys: Any) -> object:
+    """A NumPy array or a list; `keys` itself if it speaks Arrow; or None if it is on a GPU."""
+    if isinstance(keys, IntSet):
+        return keys.to_numpy()
+    if isinstance(keys, np.ma.MaskedArray) and np.ma.is_masked(keys):
+        raise ValueError("keys cannot be null; drop the masked ones first")
+    if isinstance(keys, bytearray):
+        return bytes(keys)
+    if _is_backed_by_numpy(keys):
+        return np.asarray(keys)
+    if hasattr(keys, "__arrow_c_array__") or hasattr(keys, "__arrow_c_stream__"):
+        return keys
+    if hasattr(keys, "__dlpack_device__"):
+        return None if keys.__dlpack_device__()[0] in _DLPACK_CUDA else np.from_dlpack(keys)
+    if isinstance(keys, range):
+        return list(keys)
+    if hasattr(keys, "__array__") or hasattr(keys, "itemsize") or not isinstance(keys, Iterable):
+        array = np.asarray(keys)
+        return array if array.ndim > 0 or array.dtype != object else [keys]
+    return list(keys)
+
+
+def _is_backed_by_numpy(keys: Any) -> bool:
+    """True for pandas' NumPy columns too, whose way to Arrow needs pyarrow."""
+    if isinstance(keys, np.ndarray | np.generic):
+        return True
+    if not type(keys).__module__.startswith("pandas") or not hasattr(keys, "dtype"):
+        return False
+    if getattr(keys, "hasnans", False):
+        raise ValueError("keys cannot be null; drop the missing ones first")
+    return getattr(keys.dtype, "storage", None) != "pyarrow"
+
+
+def iterate(members: NDArray[Any]) -> Iterator[int]:
+    batch = 1 << 16
+    for first in range(0, len(members), batch):
+        yield from members[first : first + batch].tolist()

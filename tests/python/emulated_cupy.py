@@ -1,0 +1,77 @@
+"""As much of CuPy as the binding uses, over the emulated GPU's memory, which NumPy can reach too."""
+
+import contextlib
+import ctypes
+
+import numpy as np
+from numpy import int32, int64  # noqa: F401
+
+_malloc = ctypes.CDLL(None)._Z10cudaMallocPPvm
+_capsule_pointer = ctypes.pythonapi.PyCapsule_GetPointer
+_capsule_pointer.restype = ctypes.c_void_p
+_capsule_pointer.argtypes = [ctypes.py_object, ctypes.c_char_p]
+_CUDA = 2
+
+
+class ndarray:
+    __module__ = "cupy"
+    device = contextlib.nullcontext()
+
+    def __init__(self, view):
+        self.view = view
+        self.dtype, self.shape, self.itemsize = view.dtype, view.shape, view.itemsize
+
+    def __dlpack_device__(self):
+        return _CUDA, 0
+
+    def __dlpack__(self, *, stream):
+        assert stream == 1
+        capsule = self.view.__dlpack__()
+        ctypes.c_int32.from_address(_capsule_pointer(capsule, b"dltensor") + 8).value = _CUDA
+        return capsule
+
+    def __getitem__(self, index):
+        return ndarray(self.view[index])
+
+    def __setitem__(self, index, other):
+        self.view[index] = other.view
+
+    def __ne__(self, other):
+        return asarray(self.view != other)
+
+    def ravel(self):
+        return (
+            ndarray(self.view.ravel())
+            if self.view.flags.c_contiguous
+            else asarray(self.view.ravel())
+        )
+
+    def reshape(self, shape):
+        return ndarray(self.view.reshape(shape))
+
+    def swapaxes(self, one, other):
+        return ndarray(self.view.swapaxes(one, other))
+
+    def get(self):
+        return self.view.copy()
+
+
+def asarray(values, dtype=None):
+    if isinstance(values, ndarray) and dtype in (None, values.dtype):
+        return values
+    host = np.asarray(
+        getattr(values, "view", values) if isinstance(values, ndarray) else values, dtype
+    )
+    memory = ctypes.c_void_p()
+    _malloc(ctypes.byref(memory), ctypes.c_size_t(host.nbytes + 1))
+    view = np.frombuffer((ctypes.c_char * host.nbytes).from_address(memory.value), host.dtype)
+    view[:] = host.ravel()
+    return ndarray(view.reshape(host.shape))
+
+
+def empty_like(array):
+    return asarray(np.full_like(array.view, 77))
+
+
+def zeros_like(array, dtype):
+    return asarray(np.zeros_like(array.view, dtype))
