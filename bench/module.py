@@ -5,6 +5,7 @@ import array
 import statistics
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,7 @@ def seconds_for(call: Callable[[], Any]) -> float:
 def race(
     work: str, ours: Callable[[], Any], peers: Contenders, same: Callable[[Any, Any], bool]
 ) -> None:
-    """Prints a row with the fastest peer. They take turns, each after a run that warms its memory."""
+    """Prints a row for the fastest peer. They take turns, each after a run that warms it up."""
     expected = ours()
     first = {}
     for name, call in peers.items():
@@ -169,24 +170,22 @@ def race_sets(count: int, limit: int) -> None:
 
 
 def main() -> None:
-    works: dict[str, Callable[[], object]] = {
-        "large": lambda: [
-            race_arrays(n, t, 10**9) for n in (10**7, 10**8) for t in ("uint32", "int64")
-        ],
-        "small": lambda: [
-            race_arrays(n, t, 10**9) for n in (10, 10**3, 10**5) for t in ("uint32", "int64")
-        ],
-        "sparse": lambda: [race_arrays(n, "int64", 9 * 10**18) for n in (10**3, 10**5, 10**7)],
-        "filters": lambda: race_filters(10**7),
-        "sets": lambda: [race_sets(10**7, limit) for limit in (10**8, 10**9)],
+    types = ("uint32", "int64")
+    works: dict[str, list[Callable[[], None]]] = {
+        "large": [partial(race_arrays, n, t, 10**9) for n in (10**7, 10**8) for t in types],
+        "small": [partial(race_arrays, 10**n, t, 10**9) for n in (1, 3, 4, 5) for t in types],
+        "sparse": [partial(race_arrays, 10**n, "int64", 9 * 10**18) for n in (3, 5, 7)],
+        "filters": [partial(race_filters, 10**7)],
+        "sets": [partial(race_sets, 10**7, limit) for limit in (10**8, 10**9)],
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", action="append", choices=list(works))
     print(
-        "| work | bitsieve ms | fastest peer | its time against bitsieve |\n| --- | --- | --- | --- |"
+        "| work | bitsieve ms | fastest peer | time against bitsieve |\n| --- | --- | --- | --- |"
     )
     for name in parser.parse_args().work or works:
-        works[name]()
+        for work in works[name]:
+            work()
 
 
 if __name__ == "__main__":

@@ -180,9 +180,10 @@ void run(const Arguments& given) {
     if (arguments.size() > 2 && std::count(arguments.begin(), arguments.end(), shape.name) == 0)
       continue;
     // Each shape gets a process, and so a heap, of its own.
-    if (fork() == 0)
+    if (fork() == 0) {
       return shape.wide ? Contest<u64>(library, shape, scale).run()
                         : Contest<u32>(library, shape, scale).run();
+    }
     if (int status = 0; wait(&status) < 0 || status != 0) throw Error("a shape failed");
   }
 }

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "bitsieve/bloom.hpp"
 #include "host/engine/arguments.hpp"
@@ -41,6 +42,8 @@ std::string_view spell(std::string_view key, KeyType type, io::KeySpellings& spe
 
 template <IntegerKey Key>
 std::string_view spell(Key key, KeyType type, io::KeySpellings& spellings) {
+  if (type == KeyType::ipv4 && !std::in_range<u32>(key))
+    throw UsageError(fmt::format("the filter takes ipv4 keys, and {} is none", key));
   if (type != KeyType::text) return spellings.integer(static_cast<u64>(key), std::cmp_less(key, 0));
   const fmt::format_int digits(key);
   return spellings.copy({digits.data(), digits.size()});
@@ -91,7 +94,7 @@ void pass_keys(KeyType type, const BloomFilter::Keys& keys, const Execution& exe
       if (are_integers && (type == KeyType::phone || type == KeyType::email))
         throw UsageError(fmt::format("the filter takes {} keys, which are strings", name_of(type)));
       if constexpr (std::is_constructible_v<FilterKeys, All>) {
-        if (type != KeyType::text) return direct(all);
+        if (type == KeyType::integer) return direct(all);
       }
       const auto spell = [&](Stretch& item) {
         spell_all(all.subspan(item.first, item.count), type, item);

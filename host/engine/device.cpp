@@ -15,9 +15,10 @@ struct Insides {
   static const Set& of(const IntSet& set) { return *set.set_; }
   static engine::Filter& of(const BloomFilter& filter) {
     const KeyType type = filter.spec().type;
-    if (type != KeyType::integer && type != KeyType::ipv4)
+    if (type != KeyType::integer) {
       throw UsageError(
           fmt::format("the filter takes {} keys, and those on a GPU are integers", name_of(type)));
+    }
     return *filter.filter_;
   }
 };
@@ -45,9 +46,10 @@ void* Arena::allocate(std::size_t bytes, Stream /*stream*/) {
   const auto base = reinterpret_cast<std::uintptr_t>(memory_.data());
   const std::size_t start = core::round_up(base + used_, alignment) - base;
   peak_ = std::max(peak_, start + bytes);
-  if (start + bytes > memory_.size())
+  if (start + bytes > memory_.size()) {
     throw Error(fmt::format("the scratch memory has {} bytes, and this call needs at least {}",
                             memory_.size(), start + bytes));
+  }
   used_ = start + bytes;
   ++loans_;
   return memory_.data() + start;

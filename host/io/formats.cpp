@@ -53,9 +53,10 @@ std::optional<Format> format_named(const std::string& path) {
 
 Format output_format(const Output& output, std::optional<KeyType> type) {
   const Format format = output.format.value_or(format_named(output.path).value_or(Format::text));
-  if (type == KeyType::phone && format != Format::text)
+  if (type == KeyType::phone && format != Format::text) {
     throw UsageError(
         "phone numbers can only be written as text, which keeps their \"0\" and \"+\"");
+  }
   return format;
 }
 

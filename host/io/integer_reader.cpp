@@ -142,17 +142,19 @@ void IntegerReader::read_members(FormattedSource& file, const KeyConsumer& consu
 }
 
 void IntegerReader::start_binary(const Source& source, BinaryType type) {
-  if (reading_.rules.type == KeyType::phone)
+  if (reading_.rules.type == KeyType::phone) {
     throw Error(fmt::format("{} holds integers, and phone numbers can only be read from text",
                             source.name()));
+  }
   types_.emplace_back(BinaryType{type.bytes, type.is_signed});
 }
 
 /// `all_bits` is the union of some keys' bits.
 void IntegerReader::check_binary(const Source& source, u64 all_bits, Signs signs) {
-  if (reading_.rules.type == KeyType::ipv4 && all_bits >> 32 != 0)
+  if (reading_.rules.type == KeyType::ipv4 && all_bits >> 32 != 0) {
     throw Error(fmt::format("{} holds a value that is no IPv4 address, below 0 or above 4294967295",
                             source.name()));
+  }
   reading_.signs.include(signs);
   if (reading_.signs.conflict())
     throw Error(fmt::format("{}: {}, and the input has both", source.name(), no_common_type));

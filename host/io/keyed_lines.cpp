@@ -138,10 +138,11 @@ bool KeyedLines::parse_at_once(const TextRules& rules) {
   // Each number must be known to belong to its own row.
   if (layout_ != nullptr) {
     if (parsed->lines != found_.cells.size()) return false;
-    if (parsed->keys != parsed->lines)
+    if (parsed->keys != parsed->lines) {
       sift([](std::string_view cell) {
         return cell.find_first_not_of(" \r") != std::string_view::npos;
-      });
+}
+    });
   } else if (!rules.keeps_lines) {
     line_count_ = parsed->lines;
   } else if (parsed->lines != line_count_ || parsed->keys != found_.rows.size()) {

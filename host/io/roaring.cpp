@@ -62,9 +62,10 @@ class Reader {
     const u64 start = position_;
     const auto cookie = take<u32>();
     const bool has_runs = (cookie & 0xffff) == runs_cookie;
-    if (!has_runs && cookie != plain_cookie)
+    if (!has_runs && cookie != plain_cookie) {
       refuse(start == 0 ? "it has no cookie; the 64-bit form takes --from roaring64"
                         : "a bitmap has no cookie");
+    }
     const u32 count = has_runs ? (cookie >> 16) + 1 : take<u32>();
     if (count > bitmap_containers) refuse("its header is impossible");
     take_all(run_flags_, has_runs ? core::divide_up(count, 8) : 0);

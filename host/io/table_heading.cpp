@@ -238,9 +238,8 @@ void TableHeading::settle(const Verdict& verdict) {
     if (!rules_.keeps_lines && std::holds_alternative<std::size_t>(*rules_.table.column) &&
         !rules_.table.has_header)
       skipped_.add(reading.row());
-  } else if (std::holds_alternative<std::string>(*rules_.table.column)) {
-    layout.separator = '\n';
-  } else if (reading.cells.size() == 1 && !separator_ && is_numeric(rules_.type)) {
+  } else if (reading.cells.size() == 1 && is_numeric(rules_.type) &&
+             (!separator_ || std::holds_alternative<std::string>(*rules_.table.column))) {
     layout.separator = '\n';  // so that "1,234" further down is an error, and not 1
   }
   layout_ = std::move(layout);

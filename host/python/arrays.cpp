@@ -13,6 +13,11 @@ namespace {
 
 using namespace nb::literals;
 
+nb::object on_gpu(const char* function, const Execution& execution) {
+  check_may_use_gpu(execution);
+  return helper("bitsieve._gpu", function);
+}
+
 nb::object sort_rows(const Integers& keys, std::span<const npy_intp> shape,
                      const Execution& execution) {
   nb::object sorted = new_array(shape, keys.type_number());
@@ -32,8 +37,8 @@ nb::object sort_rows(const Integers& keys, std::span<const npy_intp> shape,
 
 nb::object sort(nb::handle array, std::optional<int> axis, DeviceName device, Threads threads) {
   const std::optional<Integers> keys = read_integers(array);
-  if (!keys) return helper("bitsieve._gpu", "sort")(array, axis);
   const Execution execution = make_execution(device, threads);
+  if (!keys) return on_gpu("sort", execution)(array, axis);
   const auto size = static_cast<npy_intp>(keys->size());
   if (!axis) return sort_rows(*keys, {&size, 1}, execution);
   if (*axis == -1 && !keys->shape().empty()) return sort_rows(*keys, keys->shape(), execution);
@@ -50,8 +55,8 @@ void shorten(const nb::object& array, std::size_t size) {
 
 nb::object unique(nb::handle array, bool return_counts, DeviceName device, Threads threads) {
   const std::optional<Integers> keys = read_integers(array);
-  if (!keys) return helper("bitsieve._gpu", "unique")(array, return_counts);
   const Execution execution = make_execution(device, threads);
+  if (!keys) return on_gpu("unique", execution)(array, return_counts);
   const auto most = static_cast<npy_intp>(keys->size());
   const nb::object values = new_array({&most, 1}, keys->type_number());
   const nb::object counts = return_counts ? new_array({&most, 1}, NPY_INT64) : nb::none();
@@ -74,8 +79,8 @@ nb::object isin(nb::handle element, nb::handle test_elements, bool invert, Devic
                 Threads threads) {
   const std::optional<Integers> keys = read_integers(element);
   const std::optional<Integers> members = read_integers(test_elements);
-  if (!keys || !members) return helper("bitsieve._gpu", "isin")(element, test_elements, invert);
   const Execution execution = make_execution(device, threads);
+  if (!keys || !members) return on_gpu("isin", execution)(element, test_elements, invert);
   nb::object flags = new_array(keys->shape(), NPY_BOOL);
   const std::span<std::uint8_t> found = items_of<std::uint8_t>(flags);
   Turn().run(keys->size() + members->size(), [&, wanted = keys->keys(), known = members->keys()] {

@@ -36,6 +36,16 @@ void retake_gil(PyThreadState* state) {
   }
 }
 
+Device to_device(std::string_view name) {
+  if (name == "auto") return Device::automatic;
+  if (name == "cpu") return Device::cpu;
+  if (name == "cuda") return Device::cuda;
+  if (name == "reference") return Device::reference;
+  throw nb::value_error("device must be 'auto', 'cpu', 'cuda' or 'reference'");
+}
+
+}  // namespace
+
 void check_signals() {
   if (absence == nullptr || Clock::now() < absence->next_check) return;
   Absence* const own = std::exchange(absence, nullptr);  // a handler may call us too
@@ -47,15 +57,11 @@ void check_signals() {
   if (raised) throw Interrupted();
 }
 
-Device to_device(std::string_view name) {
-  if (name == "auto") return Device::automatic;
-  if (name == "cpu") return Device::cpu;
-  if (name == "cuda") return Device::cuda;
-  if (name == "reference") return Device::reference;
-  throw nb::value_error("device must be 'auto', 'cpu', 'cuda' or 'reference'");
+void check_may_use_gpu(const Execution& execution) {
+  if (execution.device == Device::cpu || execution.device == Device::reference)
+    throw nb::value_error(
+        "keys that are on a GPU are worked on there; copy them to the host first");
 }
-
-}  // namespace
 
 Execution make_execution(DeviceName device, Threads threads) {
   return {.device = device ? to_device(*device) : Device::automatic,
@@ -88,9 +94,10 @@ void Turn::wait() {
     if (std::none_of(all.begin(), place, [&](const Turn* other) { return conflicts_with(*other); }))
       return;
     if (std::any_of(all.begin(), place,
-                    [&](const Turn* other) { return other->thread_ == thread_; }))
+                    [&](const Turn* other) { return other->thread_ == thread_; })) {
       throw std::runtime_error(
           "a signal handler cannot wait for the bitsieve call that it interrupted");
+    }
     PyThreadState* const state = PyEval_SaveThread();
     std::this_thread::sleep_for(100us);
     retake_gil(state);

@@ -19,6 +19,11 @@ using Threads = std::optional<unsigned>;
 
 Execution make_execution(DeviceName device, Threads threads);
 
+void check_may_use_gpu(const Execution& execution);
+
+/// For work without the GIL: now and then runs Python's signal handlers, and throws if one raises.
+void check_signals();
+
 /// For work whose size is not known.
 inline constexpr std::uint64_t long_work = ~std::uint64_t{0};
 

@@ -168,10 +168,11 @@ nb::object pass(FilterObject& self, nb::handle object) {
     return Act == Action::add ? nb::none() : nb::object(nb::bool_(fresh != 0));
   }
   Keys keys = read_keys(object);
-  if (std::holds_alternative<OnGpu>(keys))
+  if (std::holds_alternative<OnGpu>(keys)) {
     return helper("bitsieve._gpu", Act == Action::add       ? "add"
                                    : Act == Action::add_new ? "add_new"
                                                             : "look_up")(nb::find(self), object);
+  }
   const nb::object flags = std::visit(Pass(self, Act), keys);
   return flags.is_none() ? flags : answer(flags);
 }

@@ -42,6 +42,7 @@ void run(const Turn::Needs& needs, const Work& work) {
 void sort_rows(const Array& keys, const Array& out, std::size_t row) {
   const auto sort_each = [&]<class Key>(std::span<const Key> all) {
     for (std::size_t first = 0; first < all.size(); first += row) {
+      check_signals();
       const std::span<Key> room = span_of<Key>(out).subspan(first, row);
       // Choosing a method waits for the stream, which many rows would do many times.
       row == all.size() ? void(device::select(all, Selection::all, room))

@@ -36,7 +36,7 @@ Keys read_sequence(nb::handle sequence) {
   if (other == items.end()) return Integers(to_array(items, {&size, 1}));
   if (read_string(*other)) return ListOfStrings{nb::borrow(sequence)};
   if (!PySequence_Check(*other)) refuse(*other);
-  return read_keys(helper("numpy", "array")(sequence, "object"));
+  return read_keys(helper("bitsieve._inputs", "stack")(sequence));
 }
 
 Keys read_objects(nb::handle array) {
@@ -62,12 +62,13 @@ Integers::Integers(nb::handle array) : given_(nb::borrow(array)), native_(given_
   if (!PyArray_ISINTEGER(numpy)) {
     nb::raise_type_error(
         "keys cannot have the dtype %s; floats, booleans and nulls are never taken as integers",
-        nb::str(array.attr("dtype")).c_str());
+        nb::str(nb::handle(nb::object(array.attr("dtype")))).c_str());
   }
   const bool narrow = PyArray_ITEMSIZE(numpy) < 4;
-  if (narrow || !PyArray_ISCARRAY_RO(numpy))
+  if (narrow || !PyArray_ISCARRAY_RO(numpy)) {
     native_ = checked(PyArray_FROM_OTF(array.ptr(), narrow ? NPY_INT32 : PyArray_TYPE(numpy),
                                        NPY_ARRAY_IN_ARRAY));
+  }
 }
 
 IntSet::Keys Integers::keys() const {
@@ -115,6 +116,7 @@ std::optional<Integer> read_integer(nb::handle object) {
   if (!is_integer(object)) refuse(object);
   int overflow = 0;
   const std::int64_t value = PyLong_AsLongLongAndOverflow(object.ptr(), &overflow);
+  if (value == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
   if (overflow == 0) return value < 0 ? Integer(value) : Integer(static_cast<std::uint64_t>(value));
   const std::uint64_t large =
       PyLong_AsUnsignedLongLong(checked(PyNumber_Index(object.ptr())).ptr());

@@ -69,9 +69,10 @@ std::optional<Integer> read_integer(nb::handle object);
 
 /// The content of `bytes`, or of a `str` that is ASCII. It calls nothing of Python's.
 inline std::optional<std::string_view> bytes_at_hand(PyObject* object) {
-  if (PyUnicode_Check(object) && PyUnicode_IS_COMPACT_ASCII(object))
+  if (PyUnicode_Check(object) && PyUnicode_IS_COMPACT_ASCII(object)) {
     return std::string_view(static_cast<const char*>(PyUnicode_DATA(object)),
                             PyUnicode_GET_LENGTH(object));
+  }
   if (PyBytes_Check(object))
     return std::string_view(PyBytes_AS_STRING(object), PyBytes_GET_SIZE(object));
   return std::nullopt;
@@ -89,7 +90,7 @@ inline std::optional<std::string_view> read_string(nb::handle object) {
 
 inline bool is_integer(nb::handle object) {
   return (PyLong_Check(object.ptr()) && !PyBool_Check(object.ptr())) ||
-         PyArray_IsScalar(object.ptr(), Integer);
+         (PyArray_IsScalar(object.ptr(), Integer) && !PyArray_IsScalar(object.ptr(), Timedelta));
 }
 /// Raises for an integer beyond 64 bits too.
 Integer read_key(nb::handle object);

@@ -54,6 +54,7 @@ void construct(SetObject* self, nb::handle keys, DeviceName device, Threads thre
     new (self) SetObject{Turn().run(
         integers->size(), [&, all = integers->keys()] { return IntSet(all, execution); })};
   } else {
+    check_may_use_gpu(execution);
     new (self)
         SetObject(std::move(nb::cast<SetObject&>(helper("bitsieve._gpu", "make_set")(keys))));
   }

@@ -81,7 +81,7 @@ class CudaTally final : public Tally {
 
   void add(std::span<const u64> keys) override {
     const std::scoped_lock lock(mutex_);
-    gpu_.make_current();
+    const CurrentGpu current(gpu_);
     trip_.add(keys);
   }
 
@@ -114,7 +114,7 @@ class CudaBackend final : public Backend {
   u64 select(const ArrayJob<u64>& job) override { return select_array(job); }
   std::unique_ptr<Set> make_set(Patterns keys) override {
     const auto build = [&]<class Key>(std::span<const Key> all) {
-      gpu_.make_current();
+      const CurrentGpu current(gpu_);
       RoundTrip<Key> trip(gpu_, tuning_, all.size());
       trip.add(all);
       return trip.to_set(keys.is_signed);

@@ -86,9 +86,10 @@ class Calls final : public DeviceCalls {
                [&](Bloom& bloom, BloomView filter, auto* wide, u64 size) {
                  bloom.contains(filter, wide, size, answers);
                });
-    if (operation)
+    if (operation) {
       launch(fold_answers, thread_grid(found.size()), space_.stream, *operation, found.data(),
              answers, found.size());
+    }
   }
 
  private:
@@ -126,9 +127,10 @@ class Calls final : public DeviceCalls {
     const u64 size = keys.size();
     DeviceBuffer<u64> widened(space_);
     const auto* narrow = std::get_if<std::span<const u32>>(&keys.keys);
-    if (narrow != nullptr)
+    if (narrow != nullptr) {
       launch(widen_keys, thread_grid(size), space_.stream, narrow->data(), size, keys.is_signed,
              widened.take(size));
+    }
     const u64* wide =
         narrow != nullptr ? widened.data() : std::get<std::span<const u64>>(keys.keys).data();
     Bloom bloom(gpu_, tuning_, space_);

@@ -53,7 +53,7 @@ class CudaBloomLayer final : public BloomLayer {
   std::span<const core::Sector> sectors() override {
     const std::scoped_lock lock(mutex_);
     if (host_is_stale_) {
-      gpu_.make_current();
+      const CurrentGpu current(gpu_);
       last_loan_.hold(stream_.get());
       copy_and_wait(on_host_.data(), view_.sectors, view_.shape.sectors(), stream_.get());
       host_is_stale_ = false;
@@ -80,7 +80,7 @@ class CudaBloomLayer final : public BloomLayer {
   template <class Work>
   void in_batches(FilterKeys keys, std::span<u8> answers, const Work& work) const {
     const std::scoped_lock lock(mutex_);
-    gpu_.make_current();
+    const CurrentGpu current(gpu_);
     last_loan_.hold(stream_.get());
     const auto run = [&]<class Key>(std::span<const Key> all) {
       for (u64 first = 0; first < all.size(); first += batch_keys_) {
@@ -114,7 +114,7 @@ class CudaBloomLayer final : public BloomLayer {
 
 std::unique_ptr<BloomLayer> make_bloom_layer(core::BloomShape shape, Buffer<core::Sector> sectors,
                                              const Gpu& gpu, const Tuning& tuning) {
-  gpu.make_current();
+  const CurrentGpu current(gpu);
   return std::make_unique<CudaBloomLayer>(shape, std::move(sectors), gpu, tuning);
 }
 
@@ -132,7 +132,7 @@ void StringHasher::hash(std::span<const std::string_view> strings, std::span<cor
   for (const std::string_view string : strings) starts.push_back(bytes.append(string).size());
 
   const std::scoped_lock lock(mutex_);
-  gpu_.make_current();
+  const CurrentGpu current(gpu_);
   core::Hash* on_device = hashes_.take(std::bit_ceil(strings.size()));
   hash_strings(send<char>(bytes, bytes_, stream_.get()), send<u64>(starts, starts_, stream_.get()),
                strings.size(), on_device, stream_.get());

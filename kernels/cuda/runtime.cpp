@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "kernels/cuda/backend.hpp"
+#include "kernels/support/threads.hpp"
 
 namespace bitsieve::cuda {
 
@@ -29,8 +30,14 @@ Gpu Gpu::current() {
           attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)};
 }
 
-void Gpu::make_current() const {
-  check(cudaSetDevice(number), "select the GPU");
+CurrentGpu::CurrentGpu(const Gpu& gpu) : own_(gpu.number) {
+  check(cudaGetDevice(&before_), "find the GPU");
+  check(cudaSetDevice(own_), "select the GPU");
+}
+
+// On a pool's thread that had none, selecting GPU 0 again would start it.
+CurrentGpu::~CurrentGpu() {
+  if (before_ != own_ && !is_pool_thread()) cudaSetDevice(before_);
 }
 
 Stream::Stream() {

@@ -23,8 +23,19 @@ struct Gpu {
 
   /// The calling thread's GPU.
   static Gpu current();
-  /// Each thread has a current GPU of its own, so a pool's threads call this before they use one.
-  void make_current() const;
+};
+
+/// Each thread has a current GPU of its own. This makes it the given one, for as long as it lives.
+class CurrentGpu {
+ public:
+  explicit CurrentGpu(const Gpu& gpu);
+  CurrentGpu(const CurrentGpu&) = delete;
+  CurrentGpu& operator=(const CurrentGpu&) = delete;
+  ~CurrentGpu();
+
+ private:
+  int before_ = 0;
+  int own_;
 };
 
 void wait_for(cudaStream_t stream);

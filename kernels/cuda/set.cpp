@@ -29,6 +29,7 @@ class CudaSet final : public Set {
   [[nodiscard]] core::SetView view() const override {
     const std::scoped_lock lock(mutex_);
     if (!on_host_) {
+      const CurrentGpu current(gpu_);
       const Call call(gpu_);
       const SetExtent extent = set_.facts.extent;
       SetImage image;
@@ -42,7 +43,7 @@ class CudaSet final : public Set {
 
   void contains(Patterns keys, std::span<u8> found) const override {
     const std::scoped_lock lock(mutex_);
-    gpu_.make_current();
+    const CurrentGpu current(gpu_);
     if (!lookups_) lookups_.emplace(gpu_);
     cudaStream_t stream = lookups_->stream.get();
     const auto look_up = [&]<class Key>(std::span<const Key> all) {
@@ -94,8 +95,7 @@ class CudaSet final : public Set {
 
  private:
   struct Call {
-    explicit Call(const Gpu& gpu)
-        : stream((gpu.make_current(), Stream())), algebra(gpu, stream.get()) {}
+    explicit Call(const Gpu& gpu) : algebra(gpu, stream.get()) {}
     Stream stream;
     SetAlgebra algebra;
   };
@@ -105,6 +105,7 @@ class CudaSet final : public Set {
                                                                     const Work& work) const {
     const std::optional<core::SetView> here = find_on(gpu_, other);
     const core::SetView on_host = here ? core::SetView{} : other.view();
+    const CurrentGpu current(gpu_);
     Call call(gpu_);
     return work(call.algebra, here ? *here : upload(on_host, other.facts(), call.stream).view());
   }
@@ -112,6 +113,7 @@ class CudaSet final : public Set {
   template <class Key, class Consume>
   void extract(const Consume& consume) const {
     if (set_.facts.size == 0) return;
+    const CurrentGpu current(gpu_);
     Call call(gpu_);
     DeviceBuffer<Key> keys;
     const Lanes lanes(tuning_, set_.facts.size);
@@ -142,7 +144,7 @@ std::unique_ptr<Set> make_set(DeviceSet set, const Gpu& gpu, const Tuning& tunin
 }
 
 std::unique_ptr<Set> make_set(const SetImage& image, const Gpu& gpu, const Tuning& tuning) {
-  gpu.make_current();
+  const CurrentGpu current(gpu);
   return make_set(upload(image.view(), facts_of(image), Stream()), gpu, tuning);
 }
 

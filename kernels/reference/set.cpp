@@ -17,9 +17,10 @@ using Values = std::vector<Value>;
 Values values_of(Patterns patterns) {
   Values values;
   const auto widen = [&]<class Key>(std::span<const Key> keys) {
-    for (const Key key : keys)
+    for (const Key key : keys) {
       values.push_back(patterns.is_signed ? Value{static_cast<std::make_signed_t<Key>>(key)}
                                           : Value{key});
+    }
   };
   std::visit(widen, patterns.keys);
   return values;

@@ -13,6 +13,7 @@
   }
 
 /// Defines `name<Key>()`, which returns the best `Table<Key>`, for 32 and 64-bit keys.
+// NOLINTBEGIN(bugprone-macro-parentheses): a template cannot stand in them
 #define BITSIEVE_KEYED_TABLE(Table, name) \
   template <class Key>                    \
   const Table<Key>& name() {              \
@@ -20,3 +21,4 @@
   }                                       \
   template const Table<u32>& name<u32>(); \
   template const Table<u64>& name<u64>();
+// NOLINTEND(bugprone-macro-parentheses)

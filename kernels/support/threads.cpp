@@ -30,6 +30,10 @@ bool are_threads_lost() {
   return threads_lost;
 }
 
+bool is_pool_thread() {
+  return innermost == nullptr && !threads_lost && tbb::this_task_arena::current_thread_index() > 0;
+}
+
 void check_interrupt() {
   if (innermost != nullptr && innermost->check_) innermost->check_();
 }

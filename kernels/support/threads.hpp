@@ -37,6 +37,9 @@ unsigned thread_count();
 /// So it is in the child of a `fork`, which may also have inherited their locks. It works alone.
 bool are_threads_lost();
 
+/// Whether this is one of oneTBB's own threads, at work.
+bool is_pool_thread();
+
 /// On the thread that started a job, lets its caller end it by throwing.
 void check_interrupt();
 

@@ -84,9 +84,10 @@ class AnySet : public BackendTest {
     ASSERT_EQ(set.facts().last_slice, static_cast<i64>(*shadow.rbegin() >> 16));
 
     Keys probes{0, ~u64{0}};
-    for (std::size_t i = 0; i < expected.size(); i += 1 + expected.size() / 100)
+    for (std::size_t i = 0; i < expected.size(); i += 1 + expected.size() / 100) {
       probes.insert(probes.end(),
                     {expected[i] - 1, expected[i], expected[i] + 1, expected[i] + slice});
+    }
     for (const bool is_signed : {false, true}) {
       check_lookups(set, shadow, probes, is_signed);
       check_lookups(set, shadow, std::vector<u32>(probes.begin(), probes.end()), is_signed);

@@ -1,7 +1,8 @@
-"""As much of CuPy as the binding uses, over the emulated GPU's memory, which NumPy can reach too."""
+"""As much of CuPy as the binding uses, over the emulated GPU's memory, which NumPy can reach."""
 
 import contextlib
 import ctypes
+from types import SimpleNamespace
 
 import numpy as np
 from numpy import int32, int64  # noqa: F401
@@ -11,6 +12,8 @@ _capsule_pointer = ctypes.pythonapi.PyCapsule_GetPointer
 _capsule_pointer.restype = ctypes.c_void_p
 _capsule_pointer.argtypes = [ctypes.py_object, ctypes.c_char_p]
 _CUDA = 2
+
+cuda = SimpleNamespace(get_current_stream=lambda: SimpleNamespace(synchronize=lambda: None))
 
 
 class ndarray:

@@ -136,6 +136,20 @@ def test_floats_and_nulls_are_errors(call):
             call(keys)
 
 
+def test_nesting_hides_no_null_or_cast():
+    with pytest.raises(ValueError, match="null"):
+        bitsieve.unique([np.ma.array([1, 2], mask=[0, 1])])
+    with pytest.raises(ValueError, match="null"):
+        bitsieve.unique(pd.array([1, None]))
+    with pytest.raises(TypeError, match="datetime64"):
+        bitsieve.unique([np.array(["2026"], "M8[ns]")])
+    with pytest.raises(TypeError, match="timedelta64"):
+        bitsieve.IntSet().add(np.timedelta64(5, "s"))
+    with pytest.raises(TypeError, match="float64"):
+        bitsieve.unique(np.array([]))
+    assert bitsieve.unique([np.arange(2), range(1, 3)]).tolist() == [0, 1, 2]
+
+
 def test_wrong_arguments_are_errors():
     with pytest.raises(np.exceptions.AxisError):
         bitsieve.sort([1], axis=1)

@@ -62,7 +62,8 @@ def test_the_first_keys_decide_the_type():
     with pytest.raises(ValueError, match="takes int keys"):
         bloom.add("a")
     mixed = BloomFilter(10, 1e-9)
-    mixed.add([1, "a", b"b"])
+    mixed.add([1, "a"])
+    mixed.add([bytearray(b"b")])
     assert all(key in mixed for key in (1, "1", b"a", "b"))
 
 
@@ -70,6 +71,14 @@ def test_typed_keys_are_normalised():
     bloom = BloomFilter(10, 1e-9, type="email")
     bloom.add(["BAD.example"])
     assert bloom.contains(["no@m.bad.EXAMPLE", "u@notbad.example"]).tolist() == [True, False]
+
+
+def test_an_address_filter_takes_only_addresses():
+    bloom = BloomFilter(10, 1e-9, type="ipv4")
+    bloom.add([16909060])
+    assert "1.2.3.4" in bloom
+    with pytest.raises(ValueError, match="-1 is none"):
+        bloom.add([-1])
 
 
 def test_add_new_answers_in_order_and_grows():

@@ -46,6 +46,8 @@ def test_results_stay_on_the_gpu_and_are_numpys(to_gpu, dtype):
     assert_same(bitsieve.isin(on_gpu, on_gpu[0, :9]), np.isin(keys, keys[0, :9]))
     assert_same(bitsieve.isin(on_gpu, [5], invert=True), keys != 5)
     assert_same(on_gpu, keys)
+    with pytest.raises(ValueError, match="copy them"):
+        bitsieve.sort(on_gpu, device="cpu")
     with pytest.raises(TypeError, match="float"):
         bitsieve.sort(to_gpu(np.ones(3)))
 

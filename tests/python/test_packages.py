@@ -15,9 +15,8 @@ def write_consumer(folder):
 
 
 def test_the_tarball_serves_the_command_and_a_cmake_project(build, shell, tmp_path):
-    shell(
-        f"cpack --config '{build}/CPackConfig.cmake' -G TGZ; mkdir root; tar xf *.tar.gz -C root --strip-components=1"
-    )
+    shell(f"cpack --config '{build}/CPackConfig.cmake' -G TGZ")
+    shell("mkdir root; tar xf *.tar.gz -C root --strip-components=1")
     assert shell(MAIN_JOB.format("root/bin/bitsieve")) == "1\n3\n"
     assert "/root/" in shell("ldd root/bin/bitsieve | grep libtbb")
     write_consumer(tmp_path / "app")

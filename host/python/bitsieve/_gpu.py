@@ -23,8 +23,8 @@ class _Keys:
             raise TypeError(f"keys cannot have the dtype {array.dtype}; it is never cast")
         self.library: Any = sys.modules[name]
         self.given = array
-        is_torch = name == "torch"
-        self._scope = self.library.cuda.device(array.device) if is_torch else array.device
+        self._is_torch = name == "torch"
+        self._scope = self.library.cuda.device(array.device) if self._is_torch else array.device
         with self._scope:
             dtype = array.dtype if array.itemsize >= 4 else self.library.int32
             self.flat = self.library.asarray(array, dtype=dtype).ravel()
@@ -34,6 +34,8 @@ class _Keys:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        cuda = self.library.cuda
+        (cuda.current_stream if self._is_torch else cuda.get_current_stream)().synchronize()
         self._scope.__exit__(*exception)
 
     def as_given(self, values: Any) -> Any:
@@ -77,8 +79,8 @@ def unique(array: Any, return_counts: bool) -> Any:
 
 
 def isin(element: Any, test_elements: Any, invert: bool) -> Any:
-    found = _core.IntSet(test_elements, device="cuda").contains(element)
-    return found != invert
+    with _Keys(element):
+        return _core.IntSet(test_elements, device="cuda").contains(element) != invert
 
 
 def make_set(array: Any) -> _core.IntSet:

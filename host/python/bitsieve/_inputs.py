@@ -33,13 +33,29 @@ def simplify(keys: Any) -> object:
     return list(keys)
 
 
+def stack(rows: Iterable[Any]) -> NDArray[Any]:
+    """Nested sequences as one array of objects, with the checks that NumPy would cast away."""
+    return np.array(_unnest(rows), object)
+
+
+def _unnest(row: Any) -> Any:
+    if isinstance(row, list | tuple):
+        return [_unnest(item) for item in row]
+    if isinstance(row, int | str | bytes | np.generic) or not isinstance(row, Iterable):
+        return row
+    simple = simplify(row)
+    if isinstance(simple, np.ndarray) and simple.dtype.kind not in "iuOUST":
+        raise TypeError(f"keys cannot have the dtype {simple.dtype}; it is never cast")
+    return simple if isinstance(simple, bytes | list | np.ndarray) else list(row)
+
+
 def _is_backed_by_numpy(keys: Any) -> bool:
     """True for pandas' NumPy columns too, whose way to Arrow needs pyarrow."""
     if isinstance(keys, np.ndarray | np.generic):
         return True
     if not type(keys).__module__.startswith("pandas") or not hasattr(keys, "dtype"):
         return False
-    if getattr(keys, "hasnans", False):
+    if keys.isna().any():
         raise ValueError("keys cannot be null; drop the missing ones first")
     return getattr(keys.dtype, "storage", None) != "pyarrow"
 

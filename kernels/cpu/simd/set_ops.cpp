@@ -105,9 +105,10 @@ class Workbench {
       if (b.size() > 4 * a.size()) b = {merged_.data(), intersect_lists(a, b, merged_.data())};
       return listed(filter_list<false>(a, b, list_.data()));
     } else {
-      if (core::is_list(first.size + second.size))
+      if (core::is_list(first.size + second.size)) {
         return listed(
             unite_lists<Operation == SetOperation::set_or>(a, b, merged_.data(), list_.data()));
+      }
       bitmap_.fill(0);
       apply<SetOperation::set_or>(a);
       apply<Operation>(b);
