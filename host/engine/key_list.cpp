@@ -123,7 +123,8 @@ void FilterList::contains(Keys keys, std::span<u8> found, Scratch& scratch) cons
 ListFile::ListFile(const std::string& path, std::optional<Format> format,
                    std::shared_ptr<Backend> backend)
     : file_(path, format),
-      is_binary_(file_.format() != Format::text),
+      is_binary_(file_.format() != Format::text &&
+                 (format || !file_.source().starts_with(io::filter_magic))),
       backend_(std::move(backend)) {
   if (is_binary_ || format) return;
   refuse_if_possibly_emptied(file_.source());

@@ -141,8 +141,8 @@ bool KeyedLines::parse_at_once(const TextRules& rules) {
     if (parsed->keys != parsed->lines) {
       sift([](std::string_view cell) {
         return cell.find_first_not_of(" \r") != std::string_view::npos;
-}
-    });
+      });
+    }
   } else if (!rules.keeps_lines) {
     line_count_ = parsed->lines;
   } else if (parsed->lines != line_count_ || parsed->keys != found_.rows.size()) {

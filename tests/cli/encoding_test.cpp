@@ -57,8 +57,10 @@ TEST_F(Encodings, RawIntegersMayStartLikeAnything) {
             prints("559903\n65279\n"));
 }
 
-TEST_F(Encodings, AFilterThatIsOnlyNamedAsCompressedOpens) {
-  EXPECT_EQ(run("echo a | bitsieve bloom build -o f; mv f f.gz; bitsieve match f.gz", "a\nb\n"),
+TEST_F(Encodings, AFilterOpensUnderAnyName) {
+  EXPECT_EQ(run("echo a | bitsieve bloom build -o f; cp f f.gz; cp f f.roaring; bitsieve match "
+                "f.gz | bitsieve match f.roaring",
+                "a\nb\n"),
             prints("a\n"));
 }
 
