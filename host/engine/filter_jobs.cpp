@@ -80,7 +80,7 @@ engine::Filter build_to_size(const BuildFilterJob& job, FilterSpec spec, engine:
 /// A pipe's first bytes cannot be looked at and then read again.
 KeyType implied_type(const Input& input) {
   const auto is_binary = [&](const std::string& path) {
-    const bool can_look = std::filesystem::is_regular_file(path) && !input.format;
+    const bool can_look = path != "-" && std::filesystem::is_regular_file(path) && !input.format;
     const auto format = can_look       ? io::FormattedSource(path, {}).format()
                         : input.format ? input.format
                                        : io::format_named(path);

@@ -19,6 +19,11 @@ std::optional<char> declared_separator(std::string_view row) {
   return row.size() == 5 && row.starts_with("sep=") ? std::optional(row.back()) : std::nullopt;
 }
 
+bool has_bare_return(std::string_view field) {
+  const std::string_view before = field.substr(0, field.find('\r'));
+  return before.size() < field.size() && std::count(before.begin(), before.end(), '"') % 2 == 0;
+}
+
 bool same_names(const TableHeader& a, const TableHeader& b) {
   return std::equal(
       a.names.begin(), a.names.end(), b.names.begin(), b.names.end(),
@@ -77,7 +82,7 @@ auto TableHeading::read_row(std::string_view text, char separator) const -> Read
       return reading;
     }
     const std::string_view field = from.substr(0, from.size() - rest.size() - 1);
-    if (trim(field).find('\r') != std::string_view::npos && field.find('"') > field.find('\r'))
+    if (has_bare_return(trim(field)))
       refuse("its rows end in \"\\r\", and it has \"\\n\" too; save it with one kind of line end");
     reading.is_spaced = reading.is_spaced && (reading.cells.empty() || field.starts_with(' '));
     if (reading.cells.size() == max_fields)

@@ -60,9 +60,8 @@ void check_signals() {
 void check_may_use_gpu(const Execution& execution) {
   if (execution.device == Device::cpu || execution.device == Device::reference) {
     throw nb::value_error(
-        "keys that are on a GPU are worked on there;
+        "keys that are on a GPU are worked on there; copy them to the host first");
   }
-  copy them to the host first ");
 }
 
 Execution make_execution(DeviceName device, Threads threads) {

@@ -69,6 +69,7 @@ TEST_F(Tables, NameTheCauseOfADoubt) {
 TEST_F(Tables, AreNotGuessedAt) {
   EXPECT_TRUE(fails(on("a;17,0\nb;42,0\n", "sort --column 2"), {"--sep"}));
   EXPECT_TRUE(fails(on("id,n\r1,\"a\nb\"\r2,c\r", "sort --column id"), {"one kind of line end"}));
+  EXPECT_TRUE(fails(on("id,\"n\"\r1,\"a\nb\"\r", "sort --column id"), {"one kind of line end"}));
   EXPECT_TRUE(fails(on(" id | n\n----+--\n  1 | a\n", "sort --column id"), {"export it as CSV"}));
 }
 
