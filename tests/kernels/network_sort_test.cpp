@@ -20,9 +20,8 @@ class NetworkSort : public testing::TestWithParam<i64> {
     std::vector<Key> keys(drawn.begin(), drawn.end());
     std::vector<Key> expected = keys;
     const bool taken = cpu::network_ops<Key>().try_sort(keys, origin, keys.data());
-    if (taken)
-      std::sort(expected.begin(), expected.end(),
-                [=](Key a, Key b) { return (a ^ origin) < (b ^ origin); });
+    const auto in_order = [=](Key a, Key b) { return (a ^ origin) < (b ^ origin); };
+    if (taken) std::sort(expected.begin(), expected.end(), in_order);
     EXPECT_TRUE(keys == expected) << keys.size();
     return taken;
   }
