@@ -1,7 +1,9 @@
 # Runs at install time. Copies the shared libraries that `library` needs, and their licences, into
 # `folder`. The C and C++ runtimes stay the machine's own.
-file(GET_RUNTIME_DEPENDENCIES LIBRARIES ${library} RESOLVED_DEPENDENCIES_VAR needed
-     PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so")
+execute_process(COMMAND ldd ${library} OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "=> /[^(]+" needed "${listing}")
+list(TRANSFORM needed REPLACE "^=> | $" "")
+list(FILTER needed EXCLUDE REGEX "/(ld-|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so)[^/]*$")
 foreach(path IN LISTS needed)
   cmake_path(GET path FILENAME name)
   file(REAL_PATH ${path} real)
