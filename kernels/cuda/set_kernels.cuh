@@ -163,7 +163,7 @@ struct SharedBitmaps {
 /// The members as a bitmap or a full slice. A list is spread out in `shared`.
 __device__ inline core::Members spread(core::Members members, u64* shared) {
   if (!core::is_list(members.size)) return members;
-  __syncthreads();  // the last slice may still be read
+  // No barrier is needed first: a lane clears just the words that it read of the last slice.
   for (u32 i = threadIdx.x; i < core::set_slice_words; i += warp_lanes) shared[i] = 0;
   __syncthreads();
   for (u32 i = threadIdx.x; i < members.size; i += warp_lanes) {

@@ -1,1 +1,1 @@
-complete -c bitsieve -a '(bitsieve complete -- (commandline -opc)[2..] (commandline -ct | string collect -a))'
+complete -c bitsieve -a '(bitsieve complete -- (commandline -opc)[2..] (commandline -ct))'
