@@ -41,6 +41,7 @@ BITSIEVE_HOST_DEVICE inline u32 lowest_bit(u32 word) {
   return std::countr_zero(word);
 #endif
 }
+u32 lowest_bit(u64 word) = delete;
 
 /// Maps all of u64 evenly and in order onto [0, size), without a division (Lemire, 2016).
 BITSIEVE_HOST_DEVICE inline u64 scale(u64 fraction, u64 size) {

@@ -96,15 +96,15 @@ u64 select_small(Bag<Key> bag, const ArrayJob<Key>& array, Job& job) {
 template <class Key>
 u64 select_array(const ArrayJob<Key>& array, const Tuning& tuning) {
   const Key origin = core::origin_of<Key>(array.is_signed);
-  if (array.keys.size() <= tuning.unplanned_keys &&
-      network_ops<Key>().try_sort(array.keys, origin, array.out.data()))
-    return select_from_sorted<Key>(array.out.first(array.keys.size()), array);
   if (key_ops<Key>().is_sorted(array.keys, origin)) return select_from_sorted(array.keys, array);
   if (key_ops<Key>().is_sorted(array.keys, ~origin)) {
     const std::span<Key> keys = keys_in_output(array);
     std::reverse(keys.begin(), keys.end());
     return select_from_sorted<Key>(keys, array);
   }
+  if (array.keys.size() <= tuning.unplanned_keys &&
+      network_ops<Key>().try_sort(array.keys, origin, array.out.data()))
+    return select_from_sorted<Key>(array.out.first(array.keys.size()), array);
 
   Job job(core::depth_for(array.selection), tuning);
   Bag<Key> bag = view_as_bag(array.keys, array.is_signed);

@@ -14,13 +14,18 @@ unsigned width_of(Word word) {
   return static_cast<unsigned>(std::bit_width(word));
 }
 
+/// All bits up to the highest of a word that is not zero.
+template <class Word>
+Word bits_up_to(Word word) {
+  return 2 * std::bit_floor(word) - 1;
+}
+
 /// About the square root of the keys, so that it has about as many pairs as there are keys.
 template <class Key>
 class Glance {
  public:
-  Glance(std::span<const Key> keys, Key origin, std::size_t lanes)
-      : size_(std::min({keys.size(), std::size_t{1} << width_of(keys.size()) / 2, most_keys,
-                        lanes * network_vectors})) {
+  Glance(std::span<const Key> keys, Key origin)
+      : size_(std::min({keys.size(), std::size_t{1} << width_of(keys.size()) / 2, most_keys})) {
     const std::size_t step = keys.size() / size_;
     for (std::size_t i = 0; i < size_; ++i) drawn_[i] = keys[i * step];
     network_ops<Key>().try_sort({drawn_.data(), size_}, origin, sorted_.data());
@@ -28,19 +33,30 @@ class Glance {
 
   [[nodiscard]] Key reach() const { return sorted_[size_ - 1] - sorted_[0]; }
 
+  /// Clamps to the range of all but the outermost keys, with a margin.
+  [[nodiscard]] Scale<Key> clamp(Key origin) const {
+    const Key least = sorted_[size_ / 32] - origin;
+    const Key greatest = sorted_[size_ - 1 - size_ / 32] - origin;
+    const Key margin = (greatest - least) / 8 + 1;
+    return {Scaling::clamped, origin, least - std::min(least, margin),
+            greatest + std::min<Key>(~greatest, margin)};
+  }
+
   /// Whether the digits tell these keys apart. Where two prove too few, the keys that were not
   /// drawn lie closer still, and the plan needs one digit to spare.
   [[nodiscard]] bool approves(const DigitPlan<Key>& plan) const {
     if (plan.size < 2) return false;
-    const Digit<Key> last = plan.digits[std::max<std::size_t>(plan.size - 2, 1)];
-    return count_pairs(sorted_, [=](Key a, Key b) {
-             return (a != b) & (last.with_higher(a) == last.with_higher(b));
+    const std::size_t last = std::max<std::size_t>(plan.size - 2, 1);
+    return count_pairs(sorted_, [&](Key a, Key b) {
+             const bool is_clamped = plan.scale.scaling == Scaling::clamped;
+             const bool differ = is_clamped ? plan.scale(a) != plan.scale(b) : a != b;
+             return differ & (plan.prefix(a, last) == plan.prefix(b, last));
            }) == 0;
   }
 
   /// How often a key has the same digit as the one before it.
-  [[nodiscard]] double streaks(Digit<Key> digit) const {
-    return share(count_pairs(drawn_, [=](Key a, Key b) { return digit.of(a) == digit.of(b); }));
+  [[nodiscard]] double streaks(Scale<Key> scale, Digit digit) const {
+    return share(count_pairs(drawn_, [=](Key a, Key b) { return digit.of(scale(a)) == digit.of(scale(b)); }));
   }
 
   /// How many levels deep a quicksort of so many keys goes. It drops a frequent key early.
@@ -76,7 +92,30 @@ std::pair<Key, Key> base_and_differing_bits(std::span<const Key> keys, Key origi
   if (width_of(any ^ all) <= width_of(least_reach) + 1) return unborrowed;
   const core::Range<Key> range = key_ops<Key>().bounds({&keys, 1}, origin).range(origin);
   if (width_of(any ^ all) <= width_of(range.reach)) return unborrowed;
-  return {range.first, 2 * std::bit_floor(range.reach) - 1};
+  return {range.first, bits_up_to(range.reach)};
+}
+
+/// Takes digits from the top of the `unsorted` bits until they suffice. Nothing if that takes more
+/// than so many of them, or of passes.
+template <class Key>
+std::optional<DigitPlan<Key>> take_digits(Scale<Key> scale, Key unsorted, std::size_t keys,
+                                          const Glance<Key>& glance, std::size_t most_digits,
+                                          double most_passes) {
+  const unsigned wanted = std::min(width_of(keys) + spare_digit_bits, 2 * most_digit_bits);
+  const unsigned width = width_of(unsorted) - (unsorted == 0 ? 0 : std::countr_zero(unsorted));
+  const unsigned even_bits = (std::min(width, wanted) + 1) / 2;
+  DigitPlan<Key> plan{scale};
+  while (unsorted != 0 && !glance.approves(plan)) {
+    const unsigned bits = plan.size < 2 ? even_bits : std::min(width_of(keys), most_digit_bits);
+    const unsigned shift = width_of(unsorted) - std::min(width_of(unsorted), bits);
+    const Digit digit{shift, (1U << (width_of(unsorted) - shift)) - 1};
+    most_passes -= 1 + streak_passes * glance.streaks(scale, digit);
+    if (most_passes < 0 || plan.size == most_digits) return std::nullopt;
+    plan.digits[plan.size++] = digit;
+    unsorted &= (Key{1} << digit.shift) - 1;
+  }
+  plan.is_exact = unsorted == 0 && scale.scaling == Scaling::plain;
+  return plan;
 }
 
 }  // namespace
@@ -85,26 +124,22 @@ template <class Key>
 std::optional<DigitPlan<Key>> plan_digits(std::span<const Key> keys, Key origin,
                                           std::size_t lanes) {
   if (lanes < 2 || lanes > digit_sort_lanes || keys.size() > most_digit_keys) return std::nullopt;
-  const Glance<Key> glance(keys, origin, lanes);
-  auto [base, unsorted] = base_and_differing_bits(keys, origin, glance.reach());
-  const unsigned wanted = std::min(width_of(keys.size()) + spare_digit_bits, 2 * most_digit_bits);
-  const unsigned width = width_of(unsorted) - (unsorted == 0 ? 0 : std::countr_zero(unsorted));
-  const unsigned even_bits = (std::min(width, wanted) + 1) / 2;
+  const Glance<Key> glance(keys, origin);
+  const auto [base, differing] = base_and_differing_bits(keys, origin, glance.reach());
+  const double passes = glance.levels(keys.size()) * passes_per_level / lanes;
+  const auto plain = take_digits<Key>({Scaling::plain, base}, differing, keys.size(), glance,
+                                      DigitPlan<Key>::most_digits, passes);
+  if (plain && plain->size <= enough_plain_digits) return plain;
 
-  double affordable_passes = glance.levels(keys.size()) * passes_per_level / lanes;
-  DigitPlan<Key> plan;
-  while (unsorted != 0 && !glance.approves(plan)) {
-    const unsigned bits =
-        plan.size < 2 ? even_bits : std::min(width_of(keys.size()), most_digit_bits);
-    const unsigned shift = width_of(unsorted) - std::min(width_of(unsorted), bits);
-    const Digit<Key> digit{base, shift, (1U << (width_of(unsorted) - shift)) - 1};
-    affordable_passes -= 1 + streak_passes * glance.streaks(digit);
-    if (affordable_passes < 0 || plan.size == plan.digits.size()) return std::nullopt;
-    plan.digits[plan.size++] = digit;
-    unsorted &= (Key{1} << shift) - 1;
-  }
-  plan.is_exact = unsorted == 0;
-  return plan;
+  const auto take_two = [&](Scale<Key> scale, Key greatest) {
+    return take_digits(scale, bits_up_to(greatest), keys.size(), glance, 2, passes / scaled_passes);
+  };
+  const Scale<Key> clamp = glance.clamp(origin);
+  const Key bulk = clamp.ceiling - clamp.floor;
+  if (const auto clamped = bulk < differing / 16 ? take_two(clamp, bulk) : std::nullopt)
+    return clamped;
+  const auto by_magnitude = take_two({Scaling::magnitude, base}, magnitude_of(differing));
+  return by_magnitude ? by_magnitude : plain;
 }
 
 template std::optional<DigitPlan<u32>> plan_digits(std::span<const u32>, u32, std::size_t);

@@ -1,7 +1,9 @@
 // Choosing the digits that a counting sort goes by, from a sample of its keys.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <optional>
 #include <span>
 
@@ -9,22 +11,57 @@
 
 namespace bitsieve::cpu {
 
+/// The bits of a floating-point number keep the order, and spread heavy-tailed keys evenly.
 template <class Key>
-struct Digit {
+Key magnitude_of(Key offset) {
+  // Only signed numbers convert in one instruction, so the very greatest are squeezed.
+  if constexpr (sizeof(Key) == sizeof(i64)) offset = std::min(offset, offset / 4 + (Key{1} << 61));
+  return std::bit_cast<u32>(static_cast<float>(static_cast<i64>(offset) + 1)) -
+         std::bit_cast<u32>(1.0F);
+}
+
+enum class Scaling {
+  plain,
+  clamped,    ///< far outliers count as the nearest end of the other keys' range
+  magnitude,
+};
+
+/// Turns keys into the numbers whose digits are sorted by, and keeps their order.
+template <class Key>
+struct Scale {
+  Scaling scaling;
   Key base;
+  Key floor = 0;
+  Key ceiling = 0;
+
+  [[nodiscard]] Key operator()(Key key) const {
+    const Key offset = key - base;
+    if (scaling == Scaling::clamped) return std::min(std::max(offset, floor), ceiling) - floor;
+    return scaling == Scaling::magnitude ? magnitude_of(offset) : offset;
+  }
+};
+
+struct Digit {
   unsigned shift;
   u32 mask;
 
-  [[nodiscard]] Key with_higher(Key key) const { return static_cast<Key>(key - base) >> shift; }
-  [[nodiscard]] u32 of(Key key) const { return static_cast<u32>(with_higher(key)) & mask; }
+  template <class Key>
+  [[nodiscard]] u32 of(Key scaled) const {
+    return static_cast<u32>(scaled >> shift) & mask;
+  }
 };
 
 /// Together the digits tell nearly all distinct keys apart. Any bits between them never differ.
 template <class Key>
 struct DigitPlan {
-  std::array<Digit<Key>, 6> digits;  ///< the most significant first
+  static constexpr std::size_t most_digits = 6;
+  Scale<Key> scale;
+  std::array<Digit, most_digits> digits{};  ///< the most significant first
   std::size_t size = 0;
   bool is_exact = false;  ///< whether no bits below them differ either
+
+  /// Keys for which this is the same have the same digits, down to the one at this place.
+  [[nodiscard]] Key prefix(Key key, std::size_t place) const { return scale(key) >> digits[place].shift; }
 };
 
 /// Nothing if VQSort, on vectors of so many lanes, would be quicker.

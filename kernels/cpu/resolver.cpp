@@ -23,22 +23,31 @@ void restore_keys(std::span<const Offset> offsets, u64 start, Key* keys) {
   }
 }
 
-/// The distinct keys stand at the end of `keys`, and move forwards to let the repeats in.
-template <class Key>
-void merge_repeats(std::span<const u32> repeats, Key start, std::span<Key> keys) {
+Run<u64> as_run(u32 offset) {
+  return {offset, 1};
+}
+Run<u64> as_run(Run<u64> run) {
+  return run;
+}
+
+/// The other keys stand at the end of `keys`, and move forwards to let in `total` further copies,
+/// which are given by their ascending offsets.
+template <class Key, class Copies>
+void merge_copies(const Copies& copies, u64 total, Key start, std::span<Key> keys) {
   Key* to = keys.data();
-  std::span<Key> rest = keys.subspan(repeats.size());
-  for (const u32 offset : repeats) {
+  std::span<Key> rest = keys.subspan(total);
+  for (const auto& each : copies) {
     constexpr std::size_t step = 64 / sizeof(Key);
+    const Run<u64> run = as_run(each);
     const auto is_before = [&](std::size_t i) {
-      return static_cast<Key>(rest[i] - start) < offset;
+      return static_cast<Key>(rest[i] - start) < run.key;
     };
     std::size_t count = 0;
     while (count + step < rest.size() && is_before(count + step)) count += step;
     count += core::count_while(std::min(step, rest.size() - count),
                                [&](std::size_t i) { return is_before(count + i); });
     to = std::copy(rest.data(), rest.data() + count, to);
-    *to++ = start + offset;
+    to = std::fill_n(to, run.count, static_cast<Key>(start + run.key));
     rest = rest.subspan(count);
   }
 }
@@ -46,6 +55,8 @@ void merge_repeats(std::span<const u32> repeats, Key start, std::span<Key> keys)
 }  // namespace
 
 void Resolver::load(const Piece& piece, Job& job) {
+  surplus_.clear();
+  surplus_total_ = 0;
   std::visit([&](const auto& form) { load_form(form, job); }, piece);
 }
 
@@ -131,14 +142,16 @@ void Resolver::put_in_order(const Bag<Key>& bag, Job& job) {
     loaded_ = Sorted<Key>{offsets};
   }
 
-  if (bag.surplus.empty()) return;
-  const Runs runs = convert_to_runs();
-  for (const Run<Key>& extra : bag.surplus) {
-    const auto run = std::partition_point(runs.keys.begin(), runs.keys.end(), [&](u64 key) {
-      return key - start_ < range.offset_of(extra.key);
-    });
-    runs.counts[static_cast<std::size_t>(run - runs.keys.begin())] += extra.count;
+  for (const auto [key, count] : bag.surplus) {
+    surplus_.push_back({range.offset_of(key), count});
+    surplus_total_ += count;
   }
+  if (surplus_.empty()) return;
+  if (bag.size + surplus_total_ > job.tuning.max_slice_keys ||
+      surplus_.size() > bag.size / keys_per_merged_run) {
+    convert_to_runs();
+  }
+  std::sort(surplus_.begin(), surplus_.end(), [](auto a, auto b) { return a.key < b.key; });
 }
 
 template <class Key>
@@ -194,14 +207,21 @@ Runs Resolver::to_runs(const Sorted<Offset>& sorted) {
   return {keys.first(size), counts.first(size)};
 }
 
-Runs& Resolver::convert_to_runs() {
-  return loaded_.emplace<Runs>(
-      std::visit([&](const auto& form) { return to_runs(form); }, loaded_));
+void Resolver::convert_to_runs() {
+  const Runs runs = std::visit([&](const auto& form) { return to_runs(form); }, loaded_);
+  for (const Run<u64>& extra : surplus_) {
+    const auto is_before = [&](std::size_t i) { return runs.keys[i] - start_ < extra.key; };
+    runs.counts[core::count_while(runs.keys.size(), is_before)] += extra.count;
+  }
+  surplus_.clear();
+  surplus_total_ = 0;
+  loaded_ = runs;
 }
 
 u64 Resolver::select(Selection selection) {
   if (selection == Selection::counts) convert_to_runs();
-  return std::visit([&](const auto& form) { return select_from(form, selection); }, loaded_);
+  return surplus_total_ +
+         std::visit([&](const auto& form) { return select_from(form, selection); }, loaded_);
 }
 
 u64 Resolver::select_from(const Bitmap& bitmap, Selection selection) {
@@ -251,17 +271,20 @@ std::pair<u64, u64> Resolver::outermost() const {
 
 template <class Key>
 void Resolver::write(std::span<Key> keys, std::span<u64> counts) const {
+  const auto start = static_cast<Key>(start_);
+  const std::span<Key> held = keys.subspan(surplus_total_);
   if (const auto* bitmap = std::get_if<Bitmap>(&result_)) {
     const u32* extras = bitmap->extras.empty() ? nullptr : bitmap->extras.data();
-    extract(bitmap->seen, static_cast<Key>(start_), extras, keys.data() + bitmap->repeats.size());
-    merge_repeats(bitmap->repeats, static_cast<Key>(start_), keys);
+    extract(bitmap->seen, start, extras, held.data() + bitmap->repeats.size());
+    merge_copies(bitmap->repeats, bitmap->repeats.size(), start, held);
   } else if (const auto* narrow = std::get_if<Sorted<u32>>(&result_)) {
-    restore_keys(narrow->offsets, start_, keys.data());
+    restore_keys(narrow->offsets, start_, held.data());
   } else if (const auto* wide = std::get_if<Sorted<u64>>(&result_)) {
-    restore_keys(wide->offsets, start_, keys.data());
+    restore_keys(wide->offsets, start_, held.data());
   } else {
-    write_runs(0, keys, counts);
+    write_runs(0, held, counts);
   }
+  merge_copies(surplus_, surplus_total_, start, keys);
 }
 
 template <class Key>

@@ -78,7 +78,7 @@ class Resolver {
   template <class Offset>
   Runs to_runs(const Sorted<Offset>& sorted);
   static Runs to_runs(const Runs& runs) { return runs; }
-  Runs& convert_to_runs();
+  void convert_to_runs();
 
   u64 select_from(const Bitmap& bitmap, Selection selection);
   template <class Offset>
@@ -99,6 +99,8 @@ class Resolver {
   u64 start_ = 0;  ///< the key that offset 0 and bit 0 stand for
   Form loaded_;
   Form result_;
+  std::vector<Run<u64>> surplus_;  ///< further copies that the forms lack, by ascending offset
+  u64 surplus_total_ = 0;
   std::tuple<Scratch<u32>, Scratch<u64>> scratch_;
   Buffer<u32> ranks_;
   Buffer<u64> run_keys_;

@@ -8,6 +8,7 @@
 #include "kernels/core/bitmap.hpp"
 #include "kernels/core/range.hpp"
 #include "kernels/cpu/simd/digit_sort.hpp"
+#include "kernels/cpu/simd/key_ops.hpp"
 #include "kernels/cpu/simd/network_sort.hpp"
 #include "kernels/cpu/tuning.hpp"
 
@@ -32,21 +33,40 @@ std::size_t keep_selected(std::span<const Key> sorted, Key* out) {
   return size + core::selects_sorted(Kept, equals_previous, false);
 }
 
-/// Finishes keys that are in order down to their `last` digit.
 template <class Key>
-void sort_ties(std::span<Key> keys, Digit<Key> last, bool is_signed, Buffer<Key>& scratch) {
+void quicksort(std::span<Key> keys, bool is_signed) {
+  static thread_local const hwy::Sorter sorter;
+  // Narrow vectors compare only signed lanes, and flipping the keys once beats doing so each time.
+  const bool flips = !is_signed && digit_ops<u64>().lanes <= 4;
+  if (!is_signed && !flips) return sorter(keys.data(), keys.size(), hwy::SortAscending());
+  const Block<Key> block = keys;
+  const auto flip = [&] {
+    if (flips) key_ops<Key>().gather({&block, 1}, core::sign_bit<Key>, keys.data());
+  };
+  flip();
+  sorter(reinterpret_cast<std::make_signed_t<Key>*>(keys.data()), keys.size(), hwy::SortAscending());
+  flip();
+}
+
+/// Finishes keys that are in order as far as the plan's digits go.
+template <class Key>
+void sort_ties(std::span<Key> keys, const DigitPlan<Key>& plan, bool is_signed, Buffer<Key>& scratch) {
   const auto find_descent = digit_ops<Key>().find_descent;
-  const auto offset_of = [&](Key key) -> Key { return key - last.base; };
-  for (std::size_t at = 1; (at = find_descent(keys, at, last.base)) < keys.size(); ++at) {
+  const std::size_t last = plan.size - 1;
+  const auto offset_of = [&](Key key) -> Key { return key - plan.scale.base; };
+  for (std::size_t at = 1; (at = find_descent(keys, at, plan.scale.base)) < keys.size(); ++at) {
     const Key key = keys[at];
     const auto ties = [&](std::size_t i) {
-      return i < keys.size() && last.with_higher(keys[i]) == last.with_higher(key);
+      return i < keys.size() && plan.prefix(keys[i], last) == plan.prefix(key, last);
     };
     std::size_t first = at;
     if (ties(at - inserted_keys) || ties(at + inserted_keys)) {
       while (ties(first - 1)) --first;
       while (ties(at + 1)) ++at;
-      plain_sort<Key>(keys.subspan(first, at + 1 - first), is_signed, &keys[first], scratch);
+      const std::span<Key> tied = keys.subspan(first, at + 1 - first);
+      // A sample that misled once may do so at every level.
+      tied.size() > keys.size() / 2 ? quicksort(tied, is_signed)
+                                    : plain_sort<Key>(tied, is_signed, tied.data(), scratch);
       continue;
     }
     for (; first > 0 && offset_of(key) < offset_of(keys[first - 1]); --first)
@@ -65,17 +85,12 @@ void plain_sort(std::span<const Key> keys, bool is_signed, Key* out, Buffer<Key>
   if (const auto plan = plan_digits(keys, origin, ops.lanes)) {
     ops.order(keys, *plan, out, scratch.take(keys.size()).data());
     if (!plan->is_exact)
-      sort_ties({out, keys.size()}, plan->digits[plan->size - 1], is_signed, scratch);
+      sort_ties({out, keys.size()}, *plan, is_signed, scratch);
     return;
   }
 
-  static thread_local const hwy::Sorter sorter;
   if (out != keys.data()) std::copy(keys.begin(), keys.end(), out);
-  if (is_signed) {
-    sorter(reinterpret_cast<std::make_signed_t<Key>*>(out), keys.size(), hwy::SortAscending());
-  } else {
-    sorter(out, keys.size(), hwy::SortAscending());
-  }
+  quicksort<Key>({out, keys.size()}, is_signed);
 }
 
 template <class Key>

@@ -1,182 +1,176 @@
-// Linear probing over hashes and pointers, with the keys' bytes packed elsewhere.
+// A hash table whose buckets are cache lines, with the keys' bytes packed elsewhere. A large one is
+// bound by its cache misses, so a new key should cost one.
 #include "kernels/cpu/text_set.hpp"
 
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstring>
-#include <vector>
+#include <utility>
 
-#include "kernels/support/buffer.hpp"
+#include "kernels/cpu/key_store.hpp"
+#include "kernels/cpu/tuning.hpp"
 
 namespace bitsieve::cpu {
 namespace {
 
-/// Copies of keys, each behind its length. They never move.
-class KeyStore {
+/// A key's place in the store, below the top bits of its hash. The hash's next byte is its tag.
+struct Entry {
+  static constexpr u64 place_mask = (u64{1} << KeyStore::place_bits) - 1;
+
+  u64 word;
+  u8 tag;
+
+  static Entry of(u64 hash, u64 place = 0) {
+    return {(hash & ~place_mask) | place, static_cast<u8>(hash >> tag_shift)};
+  }
+  [[nodiscard]] u64 hash() const { return (word & ~place_mask) | u64{tag} << tag_shift; }
+
+ private:
+  static constexpr unsigned tag_shift = KeyStore::place_bits - 8;
+};
+
+class alignas(64) Bucket {
  public:
-  const char* store(std::string_view key) {
-    const auto length = static_cast<u32>(key.size());
-    if (free_.size() < sizeof(length) + length) {
-      free_ = pages_.emplace_back().take(std::max(next_page_bytes(), sizeof(length) + length));
-      bytes_ += free_.size();
+  static constexpr unsigned slots = 7;
+
+  [[nodiscard]] unsigned size() const { return static_cast<unsigned>(head_ >> 8 * slots); }
+  [[nodiscard]] bool is_full() const { return size() == slots; }
+  [[nodiscard]] Entry at(unsigned slot) const {
+    return {words_[slot], static_cast<u8>(head_ >> 8 * slot)};
+  }
+
+  void add(Entry entry) {
+    words_[size()] = entry.word;
+    head_ += (u64{entry.tag} << 8 * size()) + (u64{1} << 8 * slots);
+  }
+
+  /// Whether `test(place)` holds for any entry that has the hash of this one.
+  template <class Test>
+  bool any_like(Entry wanted, const Test& test) const {
+    constexpr u64 ones = ~u64{0} / 255;
+    const u64 differences = head_ ^ (ones * wanted.tag);
+    const u64 filled = (u64{1} << 8 * size()) - 1;
+    // The top bit of each zero byte, and now and then of one more.
+    for (u64 same = (differences - ones) & ~differences & ones << 7 & filled; same != 0;
+         same &= same - 1) {
+      const u64 place = words_[std::countr_zero(same) / 8] ^ wanted.word;
+      if (place <= Entry::place_mask && test(place)) return true;
     }
-    char* stored = free_.data();
-    std::memcpy(stored, &length, sizeof(length));
-    key.copy(stored + sizeof(length), length);
-    free_ = free_.subspan(sizeof(length) + length);
-    return stored;
-  }
-
-  /// The most that it takes once these keys are stored too.
-  [[nodiscard]] u64 bytes_with(TextSet::Keys keys) const {
-    u64 more = 0;
-    for (const std::string_view key : keys) more += sizeof(u32) + key.size();
-    return more <= free_.size() ? bytes_ : bytes_ + more + next_page_bytes();
-  }
-
-  static std::string_view key_at(const char* stored) {
-    u32 length = 0;
-    std::memcpy(&length, stored, sizeof(length));
-    return {stored + sizeof(length), length};
+    return false;
   }
 
  private:
-  [[nodiscard]] u64 next_page_bytes() const {
-    return std::clamp<u64>(std::bit_floor(bytes_ / 2), 32 << 10, 4 * huge_page_bytes);
+  u64 head_ = 0;  ///< a byte for each tag, and the size above them
+  std::array<u64, slots> words_{};
+};
+
+/// An entry goes into the first bucket with room, from the one that its hash picks.
+class Table {
+ public:
+  explicit Table(u64 buckets) : buckets_(storage_.take(buckets)) {
+    std::fill(buckets_.begin(), buckets_.end(), Bucket());
   }
 
-  std::vector<Buffer<char>> pages_;
-  std::span<char> free_;
-  u64 bytes_ = 0;
+  [[nodiscard]] std::span<Bucket> buckets() const { return buckets_; }
+  [[nodiscard]] Bucket* home_of(Entry entry) const {
+    return &buckets_[core::scale(entry.hash(), buckets_.size())];
+  }
+  [[nodiscard]] Bucket* after(Bucket* bucket) const {
+    return bucket == &buckets_.back() ? buckets_.data() : bucket + 1;
+  }
+
+  /// Homes follow the order of the hashes, so both tables are walked nearly in order.
+  void add_all(const Table& other) const {
+    for (const Bucket& from : other.buckets_) {
+      for (unsigned slot = 0; slot < from.size(); ++slot) {
+        Bucket* to = home_of(from.at(slot));
+        while (to->is_full()) to = after(to);
+        to->add(from.at(slot));
+      }
+    }
+  }
+
+ private:
+  Buffer<Bucket> storage_;
+  std::span<Bucket> buckets_;
 };
 
 class HashedTextSet final : public TextSet {
  public:
-  HashedTextSet() { resize(6); }
-
   void expect_growth(double factor) override { growth_ = factor; }
 
   bool make_room(Keys keys, u64 most_bytes) override {
-    const u64 bytes = store_.bytes_with(keys) + slots_.size_bytes();
-    return bytes <= most_bytes && make_slots(size_ + keys.size(), most_bytes - bytes);
+    most_bytes = std::min(most_bytes, KeyStore::most_bytes);
+    const u64 bytes = store_.bytes_with(keys) + table_.buckets().size_bytes();
+    return bytes <= most_bytes && make_buckets(size_ + keys.size(), most_bytes - bytes);
   }
 
   void add_new(Keys keys, std::span<const u64> hashes, std::span<u8> fresh) override {
-    make_slots(size_ + keys.size(), unlimited);
-    for_each_slot(keys, hashes, [&](std::size_t i, Slot& slot) {
-      fresh[i] = slot.stored == nullptr;
-      if (slot.stored != nullptr) return;
-      slot = {hashes[i], store_.store(keys[i])};
+    make_buckets(size_ + keys.size(), unlimited);
+    search(keys, hashes, [&](std::size_t i, Bucket* vacancy) {
+      fresh[i] = vacancy != nullptr;
+      if (vacancy == nullptr) return;
+      vacancy->add(Entry::of(hashes[i], store_.store(keys[i])));
       ++size_;
     });
   }
 
   void contains(Keys keys, std::span<const u64> hashes, std::span<u8> found) const override {
-    for_each_slot(keys, hashes,
-                  [&](std::size_t i, const Slot& slot) { found[i] = slot.stored != nullptr; });
+    search(keys, hashes, [&](std::size_t i, Bucket* vacancy) { found[i] = vacancy == nullptr; });
   }
 
  private:
-  struct Slot {
-    u64 hash;
-    const char* stored;  ///< null in an empty slot
-
-    [[nodiscard]] bool settles(std::string_view key, u64 key_hash) const {
-      return stored == nullptr || (hash == key_hash && KeyStore::key_at(stored) == key);
+  /// Null if the key is there, and otherwise the bucket where it belongs.
+  [[nodiscard]] Bucket* find_vacancy(std::string_view key, Entry entry, Bucket* bucket) const {
+    const auto is_key = [&](u64 place) { return store_.key_at(place) == key; };
+    for (; !bucket->any_like(entry, is_key); bucket = table_.after(bucket)) {
+      if (!bucket->is_full()) return bucket;
     }
-  };
-
-  static constexpr u32 group_slots = 4;
-
-  [[nodiscard]] Slot& slot_at(std::size_t place) const {
-    return slots_[place & (slots_.size() - 1)];
+    return nullptr;
   }
 
-  /// The first place from `place` on that is empty or has this hash. Testing a group of slots at
-  /// once spares most of the mispredicted branches.
-  [[nodiscard]] std::size_t candidate(u64 hash, std::size_t place) const {
-    for (;; place += group_slots) {
-      u32 stops = 0;
-      for (u32 i = 0; i < group_slots; ++i) {
-        const Slot& slot = slot_at(place + i);
-        stops |=
-            static_cast<u32>(std::min(slot.hash ^ hash, reinterpret_cast<u64>(slot.stored)) == 0)
-            << i;
-      }
-      if (stops != 0) return place + core::lowest_bit(stops);
-    }
-  }
-
-  /// Calls `visit(i, slot)` with each key's slot, or the empty one where it belongs. A lookup
-  /// misses the cache twice, for the slot and for the bytes that it points to, so both are fetched
-  /// ahead.
+  /// Calls `visit(i, vacancy)` for each key in turn. Its bucket is fetched well ahead, and then
+  /// what that leads to. Prefetches in bursts are slower: no other work overlaps their page walks.
   template <class Visit>
-  void for_each_slot(Keys keys, std::span<const u64> hashes, const Visit& visit) const {
-    constexpr std::size_t distance = 32;
-    std::array<std::size_t, distance> candidates{};
+  void search(Keys keys, std::span<const u64> hashes, const Visit& visit) const {
+    constexpr std::size_t distance = text_fetch_distance;
+    std::array<Bucket*, 2 * distance> homes{};
     for (std::size_t i = 0; i < keys.size() + 2 * distance; ++i) {
-      if (const std::size_t now = i - 2 * distance; now < keys.size()) {
-        // Slots only fill up, so the search can go on from where it stopped.
-        std::size_t place = candidates[now % distance];
-        while (!slot_at(place).settles(keys[now], hashes[now]))
-          place = candidate(hashes[now], place + 1);
-        visit(now, slot_at(place));
-      }
+      if (const std::size_t now = i - 2 * distance; now < keys.size())
+        visit(now, find_vacancy(keys[now], Entry::of(hashes[now]), homes[now % homes.size()]));
       if (const std::size_t soon = i - distance; soon < keys.size()) {
-        candidates[soon % distance] = candidate(hashes[soon], hashes[soon] >> shift_);
-        const char* stored = slot_at(candidates[soon % distance]).stored;
-        const char* wanted = stored != nullptr ? stored : keys[soon].data();
-        __builtin_prefetch(wanted);
-        __builtin_prefetch(wanted + keys[soon].size());
+        const Bucket* home = homes[soon % homes.size()];
+        const bool is_known = home->any_like(Entry::of(hashes[soon]), [&](u64 place) {
+          store_.prefetch(place, keys[soon].size());
+          return true;
+        });
+        __builtin_prefetch(home + (home->is_full() && !is_known));
       }
-      if (i < keys.size()) {
-        __builtin_prefetch(&slot_at(hashes[i] >> shift_));
-        __builtin_prefetch(&slot_at((hashes[i] >> shift_) + group_slots - 1));
-      }
+      if (i < keys.size())
+        __builtin_prefetch(homes[i % homes.size()] = table_.home_of(Entry::of(hashes[i])));
     }
   }
 
   /// Skipping sizes saves their rehashing. The hint may be wrong, so it is trusted only so far.
-  bool make_slots(u64 keys, u64 spare_bytes) {
-    constexpr double max_load = 0.625;
-    const double needed = static_cast<double>(keys) / max_load;
-    if (needed <= static_cast<double>(slots_.size())) return true;
-    const double growth = std::max(growth_, 1.0);
-    const u64 least = std::bit_ceil(static_cast<u64>(needed) + 1);
-    const u64 hoped = std::bit_ceil(static_cast<u64>(needed * (growth > 16 ? 2 : growth)) + 1);
-    const u64 affordable = spare_bytes / sizeof(Slot);
+  bool make_buckets(u64 keys, u64 spare_bytes) {
+    constexpr u64 most_load = 5;
+    const u64 size = table_.buckets().size();
+    if (keys <= most_load * size) return true;
+    const u64 needed = core::divide_up(keys, most_load);
+    const u64 least = std::max(needed, size + size / 2);
+    const double growth = growth_ <= 1 || growth_ > 16 ? 3 : 1.1 * growth_;
+    const u64 hoped = std::max(least, static_cast<u64>(static_cast<double>(needed) * growth));
+    const u64 affordable = spare_bytes / sizeof(Bucket);
     if (least > affordable) return false;
     // The keys' bytes need the other half.
-    resize(std::countr_zero(std::clamp(std::bit_floor(affordable / 2), least, hoped)));
+    Table larger(std::clamp(affordable / 2, least, hoped));
+    larger.add_all(table_);
+    table_ = std::move(larger);
     return true;
   }
 
-  /// A slot's place follows the top bits of its hash, so both tables are walked nearly in order.
-  void resize(unsigned bits) {
-    Buffer<Slot> table;
-    const std::span<Slot> slots = table.take(std::size_t{1} << bits);
-    std::fill(slots.begin(), slots.end(), Slot{});
-    shift_ = 64 - bits;
-    // Packing the full slots first takes no branches, and the old table is not needed again.
-    std::size_t full = 0;
-    for (const Slot slot : slots_) {
-      slots_[full] = slot;
-      full += slot.stored != nullptr;
-    }
-    for (const Slot& slot : slots_.first(full)) {
-      std::size_t at = slot.hash >> shift_;
-      while (slots[at].stored != nullptr) at = (at + 1) & (slots.size() - 1);
-      slots[at] = slot;
-    }
-    table_ = std::move(table);
-    slots_ = slots;
-  }
-
   KeyStore store_;
-  Buffer<Slot> table_;
-  std::span<Slot> slots_;
-  unsigned shift_ = 0;
+  Table table_{1};
   u64 size_ = 0;
   double growth_ = 1;
 };

@@ -33,9 +33,13 @@ inline constexpr u64 keys_per_draw = 32;
 
 /// Repeats as rare as this are merged in afterwards, which spares ranking the whole bitmap.
 inline constexpr u64 keys_per_listed_repeat = 48;
+/// So are the copies of hot keys as rare as this, which spares turning all keys into runs.
+inline constexpr u64 keys_per_merged_run = 8;
 
-/// A sorting network is the quickest for up to so many vectors of keys.
-inline constexpr std::size_t network_vectors = 64;
+/// A sorting network is the quickest for up to so many vectors of keys, or half as many where a
+/// minimum takes several instructions. The first few go by rows, which need no padding.
+inline constexpr std::size_t network_vectors = 512;
+inline constexpr std::size_t row_network_vectors = 12;
 
 /// A counting sort can beat VQSort where a vector holds at most so many keys, and the keys fit in
 /// the L3 cache. For 64-bit keys on AVX-512 that is inferred from AVX2, and not measured.
@@ -44,7 +48,11 @@ inline constexpr std::size_t most_digit_keys = std::size_t{1} << 22;
 /// One level of VQSort takes as long as so many counting passes, divided by the lanes of a vector.
 inline constexpr double passes_per_level = 2;
 /// A pass in which each key waits for the counter of the one before takes so many passes longer.
-inline constexpr double streak_passes = 1.5;
+inline constexpr double streak_passes = 0.6;
+/// A plan of up to so many plain digits is good enough. A pass by any other scale takes as long as
+/// so many plain ones.
+inline constexpr std::size_t enough_plain_digits = 3;
+inline constexpr double scaled_passes = 1.5;
 /// The first two digits have so many bits more than it takes to number the keys, which leaves few
 /// keys with the same digits. A wider digit than this overflows the L1 cache.
 inline constexpr unsigned spare_digit_bits = 4;
@@ -60,6 +68,9 @@ inline constexpr std::size_t bloom_parts = 256;
 
 /// A set's lookups go through each step this many at a time.
 inline constexpr std::size_t set_step_keys = 128;
+
+/// The exact set of texts fetches a key's bytes so many keys ahead, and its bucket twice as many.
+inline constexpr std::size_t text_fetch_distance = 16;
 
 /// Up to this many slices, a set's directory stays in the cache without being prefetched.
 inline constexpr u64 cached_set_slices = u64{1} << 15;
@@ -81,7 +92,7 @@ struct Tuning {
       .keys_per_counter = 2,
   };
   /// Up to this many keys are sorted sooner than a plan for them could be made.
-  u64 unplanned_keys = 1024;
+  u64 unplanned_keys = 2048;
   /// An array up to this size is done by one thread, with no partition.
   u64 small_array_keys = u64{1} << 18;
   /// On one thread, VQSort alone beats a partition of sparse 32-bit keys until they outgrow the L3

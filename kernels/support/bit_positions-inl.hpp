@@ -67,6 +67,23 @@ HWY_INLINE std::size_t bit_positions(std::span<const u64> words, u16* HWY_RESTRI
   return static_cast<std::size_t>(next - positions);
 }
 
+/// The same, and quicker where words have up to about three bits and bytes cannot be compressed.
+HWY_INLINE std::size_t few_bit_positions(std::span<const u64> words, u16* HWY_RESTRICT positions) {
+  if constexpr (compresses_bytes) return bit_positions(words, positions);
+  u16* next = positions;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    u64 word = words[i];
+    u16* slot = next;
+    next += core::popcount(word);
+    do {
+#pragma GCC unroll 3
+      for (int bit = 0; bit < 3; ++bit, word &= word - 1)
+        *slot++ = static_cast<u16>(64 * i + std::countr_zero(word));
+    } while (word != 0);
+  }
+  return static_cast<std::size_t>(next - positions);
+}
+
 }  // namespace bitsieve::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdlib>
 #include <memory>
 #include <span>
 #include <type_traits>
@@ -17,10 +16,12 @@ enum class Use {
   worst_case,  ///< mostly left untouched, so never on huge pages
 };
 
-/// Uninitialised memory, on huge pages when large. Release with `free`.
+/// Uninitialised memory, on huge pages when large.
 void* allocate_bulk(std::size_t bytes, Use use);
+void free_bulk(void* memory, std::size_t bytes, Use use);
 
-/// While one lives, no allocation is rounded up to a huge page, which a tight budget cannot afford.
+/// While one lives, no allocation is rounded up or kept for reuse, which a tight budget cannot
+/// afford.
 class TightMemory {
  public:
   TightMemory();
@@ -43,13 +44,11 @@ class Buffer {
 
   /// Room for `size` elements. Earlier contents survive only if no more room was needed.
   std::span<T> take(std::size_t size) {
-    if (size > capacity_) {
+    if (const std::size_t held = data_ ? data_.get_deleter().capacity : 0; size > held) {
       // Batches of about the same size should not each reallocate.
-      const std::size_t capacity = capacity_ == 0 ? size : size + size / 8;
+      const std::size_t capacity = held == 0 ? size : size + size / 8;
       data_.reset();
-      capacity_ = 0;
-      data_.reset(static_cast<T*>(allocate_bulk(capacity * sizeof(T), For)));
-      capacity_ = capacity;
+      data_ = {static_cast<T*>(allocate_bulk(capacity * sizeof(T), For)), Free{capacity}};
     }
     return {data_.get(), size};
   }
@@ -58,10 +57,10 @@ class Buffer {
 
  private:
   struct Free {
-    void operator()(T* memory) const { std::free(memory); }
+    std::size_t capacity;
+    void operator()(T* memory) const { free_bulk(memory, capacity * sizeof(T), For); }
   };
   std::unique_ptr<T, Free> data_;
-  std::size_t capacity_ = 0;
 };
 
 }  // namespace bitsieve

@@ -36,6 +36,14 @@ HWY_INLINE V compress(V lanes, Mask keep) {
   return hn::Compress(lanes, keep);
 }
 
+/// A constant that the compiler cannot see. GCC turns a product with one that it can into shifts and
+/// sums, which take longer in vectors.
+template <class D>
+HWY_INLINE auto opaque(D d, hn::TFromD<D> value) {
+  const volatile hn::TFromD<D> hidden = value;
+  return hn::Set(d, hidden);
+}
+
 /// A bit for each lane.
 template <class D, class Mask>
 HWY_INLINE u64 bits_of(D d, Mask mask) {

@@ -25,9 +25,7 @@ std::optional<ParsedText> parse(std::string_view /*text*/, Notation /*notation*/
 }
 #else
 
-namespace hn = hwy::HWY_NAMESPACE;
-using bitsieve::HWY_NAMESPACE::bit_positions;
-using bitsieve::HWY_NAMESPACE::bit_positions_slack;
+using namespace bitsieve::HWY_NAMESPACE;
 
 using Bytes = hn::CappedTag<u8, 64>;
 using Words = hn::ScalableTag<u64>;
@@ -39,8 +37,10 @@ constexpr std::size_t max_digits = 20;
 
 template <class V>
 HWY_INLINE auto is_digit(V bytes) {
-  const Bytes d;
-  return hn::Lt(hn::Sub(bytes, hn::Set(d, '0')), hn::Set(d, 10));
+  // Shifted so that the digits are the least signed bytes, since AVX2 compares no others.
+  const hn::RebindToSigned<Bytes> d;
+  const auto shifted = hn::BitCast(d, hn::Add(bytes, hn::Set(Bytes(), 128 - '0')));
+  return hn::RebindMask(Bytes(), hn::Lt(shifted, hn::Set(d, -128 + 10)));
 }
 
 template <class V>
@@ -62,23 +62,35 @@ struct Scan {
 
 HWY_INLINE void scan_window(Window window, Scan& scan) {
   const Bytes d;
-  auto other = hn::FirstN(d, 0);
-  auto leading_zero = other;
+  // Each has a word for the bytes on either side of the window.
+  std::array<u64, window_words + 2> digits;
+  std::array<u64, window_words + 2> zeros;
+  auto* const digit_bits = reinterpret_cast<u8*>(&digits[1]);
+  auto* const zero_bits = reinterpret_cast<u8*>(&zeros[1]);
+  const std::size_t size = window.words * 64;
   u64 line_ends = 0;
-  for (std::size_t at = 0; at < window.words * 64; at += hn::Lanes(d)) {
+#pragma GCC unroll 4
+  for (std::size_t at = 0; at < size; at += hn::MaxLanes(d)) {
     const auto bytes = hn::LoadU(d, window.text + at);
-    const auto digit = is_digit(bytes);
-    const auto edge = hn::Xor(digit, is_digit(hn::LoadU(d, window.text + at - 1)));
-    const auto newline = is(bytes, '\n');
-    const auto digit_follows = is_digit(hn::LoadU(d, window.text + at + 1));
-    hn::StoreMaskBits(d, edge, reinterpret_cast<u8*>(scan.edges.data()) + at / 8);
-    line_ends += hn::CountTrue(d, newline);
-    other = hn::Or(other, hn::Not(hn::Or(digit, newline)));
-    leading_zero = hn::Or(leading_zero, hn::And(hn::And(edge, is(bytes, '0')), digit_follows));
+    hn::StoreMaskBits(d, is_digit(bytes), digit_bits + at / 8);
+    hn::StoreMaskBits(d, is(bytes, '0'), zero_bits + at / 8);
+    line_ends += hn::CountTrue(d, is(bytes, '\n'));
   }
+  const auto digit_at = [](u8 byte) -> u64 { return static_cast<u8>(byte - '0') < 10; };
+  digits[0] = digit_at(window.text[-1]) << 63;
+  digits[window.words + 1] = digit_at(window.text[size]);
+
+  u64 leading_zeros = 0;
+  u64 digit_count = 0;
+  for (std::size_t i = 1; i <= window.words; ++i) {
+    const u64 edges = digits[i] ^ (digits[i] << 1 | digits[i - 1] >> 63);
+    scan.edges[i - 1] = edges;
+    leading_zeros |= edges & zeros[i] & (digits[i] >> 1 | digits[i + 1] << 63);
+  }
+  for (std::size_t i = 1; i <= window.words; ++i) digit_count += core::popcount(digits[i]);
   scan.line_ends = line_ends;
-  scan.bare = hn::AllFalse(d, other);
-  scan.leading_zero = !hn::AllFalse(d, leading_zero);
+  scan.bare = digit_count + line_ends == size;
+  scan.leading_zero = leading_zeros != 0;
 }
 
 /// Whether the other bytes are all line ends, indents and signs, or dots between digits where the
@@ -123,16 +135,15 @@ HWY_INLINE auto low_half_times(V words, u32 factor) {
   return hn::MulEven(hn::BitCast(halves, words), hn::Set(halves, factor));
 }
 
-/// Eight digit values in each word become their number, by joining pairs three times.
+/// Each two 16-bit lanes become the first times `base`, plus the second.
 template <class V>
-HWY_INLINE V join_digits(V digits) {
-  const hn::Repartition<u16, Words> d16;
-  const hn::Repartition<u32, Words> d32;
-  const auto twos = hn::ShiftRight<8>(hn::Mul(hn::BitCast(d16, digits), hn::Set(d16, 10 << 8 | 1)));
-  const auto fours =
-      hn::ShiftRight<16>(hn::Mul(hn::BitCast(d32, twos), hn::Set(d32, 100 << 16 | 1)));
-  const V words = hn::BitCast(Words(), fours);
-  return hn::Add(low_half_times(words, 10'000), hn::ShiftRight<32>(words));
+HWY_INLINE auto join_pairs(V pairs, i32 base) {
+  const hn::Repartition<std::int16_t, Words> d16;
+  const hn::Repartition<i32, Words> d32;
+  auto odd = hn::Zero(d32);
+  const auto even = hn::ReorderWidenMulAccumulate(
+      d32, hn::BitCast(d16, pairs), hn::BitCast(d16, hn::Set(d32, 1 << 16 | base)), hn::Zero(d32), odd);
+  return hn::RearrangeToOddPlusEven(even, odd);
 }
 
 /// Converts the last sixteen digits of each run, and returns the longest run's length.
@@ -145,17 +156,25 @@ HWY_INLINE std::size_t convert_runs(const u8* text, std::span<const u16> edges, 
   }
   if (longest > max_digits) return longest;
 
-  std::array<u64, max_runs + 64> upper;
+  const hn::FixedTag<u8, 16> d8;
+  std::array<u64, 2 * (max_runs + 64)> digits;
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < runs; ++i) {
     const std::size_t end = edges[2 * i + 1];
-    const std::size_t length = end - edges[2 * i];
-    keys[i] = digit_group(text + end, length, 0);
-    upper[i] = digit_group(text + end, length, 1);
+    const auto mask = hn::LoadU(d8, digit_masks.data() + 8 + (end - edges[2 * i]));
+    hn::StoreU(hn::And(hn::LoadU(d8, text + end - 16), mask), d8,
+               reinterpret_cast<u8*>(&digits[2 * i]));
   }
+  const hn::Repartition<u16, Words> d16;
+  const auto ten_and_one = opaque(d16, 10 << 8 | 1);
+  const auto fours_at = [&](std::size_t word) HWY_ATTR {
+    const auto ones = hn::BitCast(d16, hn::LoadU(d, &digits[word]));
+    return hn::BitCast(d16, join_pairs(hn::ShiftRight<8>(hn::Mul(ones, ten_and_one)), 100));
+  };
   for (std::size_t i = 0; i < runs; i += hn::Lanes(d)) {
-    const auto high = low_half_times(join_digits(hn::LoadU(d, upper.data() + i)), 100'000'000);
-    hn::StoreU(hn::Add(high, join_digits(hn::LoadU(d, keys + i))), d, keys + i);
+    const auto fours = hn::ConcatEven(d16, fours_at(2 * i + hn::Lanes(d)), fours_at(2 * i));
+    const auto eights = hn::BitCast(d, join_pairs(fours, 10'000));
+    hn::StoreU(hn::Add(low_half_times(eights, 100'000'000), hn::ShiftRight<32>(eights)), d, keys + i);
   }
   return longest;
 }

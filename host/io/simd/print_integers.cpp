@@ -13,13 +13,14 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "host/io/simd/print_integers.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+
+#include "kernels/support/compress-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bitsieve::io::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
+using namespace bitsieve::HWY_NAMESPACE;
 
 constexpr std::size_t step_numbers = 256;
 constexpr u64 group_base = 100'000'000;
@@ -51,6 +52,8 @@ HWY_INLINE void spell_groups(u64* groups, std::size_t count) {
   const hn::ScalableTag<u64> d64;
   const hn::Repartition<u32, decltype(d64)> d32;
   const hn::Repartition<u16, decltype(d64)> d16;
+  const auto hundred = opaque(d16, 100);
+  const auto tens_place = opaque(d16, (10 << 8) - 1);
   for (std::size_t i = 0; i < count; i += hn::Lanes(d64)) {
     const auto eights = hn::LoadU(d64, groups + i);
     const auto high =
@@ -59,12 +62,11 @@ HWY_INLINE void spell_groups(u64* groups, std::size_t count) {
     const auto fours = hn::BitCast(d16, hn::Or(high, hn::ShiftLeft<32>(low)));
 
     const auto hundreds = hn::ShiftRight<3>(hn::MulHigh(fours, hn::Set(d16, 5243)));
-    const auto rest = hn::Sub(fours, hn::Mul(hundreds, hn::Set(d16, 100)));
+    const auto rest = hn::Sub(fours, hn::Mul(hundreds, hundred));
     const auto twos = hn::Or(hundreds, hn::BitCast(d16, hn::ShiftLeft<16>(hn::BitCast(d32, rest))));
 
     const auto tens = hn::MulHigh(twos, hn::Set(d16, 6554));
-    const auto ones = hn::Sub(twos, hn::Mul(tens, hn::Set(d16, 10)));
-    const auto digits = hn::Or(tens, hn::ShiftLeft<8>(ones));
+    const auto digits = hn::Sub(hn::ShiftLeft<8>(twos), hn::Mul(tens, tens_place));
     hn::StoreU(hn::BitCast(d64, hn::Or(digits, hn::Set(d16, '0' << 8 | '0'))), d64, groups + i);
   }
 #endif
@@ -128,9 +130,21 @@ char* print_neighbours(std::span<const u64> numbers, bool is_signed, char* out) 
   std::to_chars(between.data() + 1, between.data() + between.size(), base / group_base);
   std::memcpy(out, between.data() + 1, between.size() - 1);
   char* place = out + length - own;
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < numbers.size(); ++i, place += length + 1) {
-    const u64 digits = groups[i] >> 8 * (8 - own);
+  std::size_t done = 0;
+#if HWY_TARGET != HWY_SCALAR
+  // Stores are the limit, and one can write a whole line of this length.
+  const hn::Full128<u64> d;
+  const auto shared = hn::LoadU(d, reinterpret_cast<const u64*>(between.data()));
+  const auto skipping = hn::Iota(hn::Full128<u8>(), static_cast<u8>(8 - own)) & hn::Set(hn::Full128<u8>(), 15);
+  const std::size_t whole = length < 16 ? numbers.size() : 0;
+#pragma GCC unroll 8
+  for (; done < whole; ++done, place += length + 1) {
+    const auto line = hn::InterleaveLower(d, hn::LoadU(d, &groups[done]), shared);
+    hn::StoreU(hn::TableLookupBytes(line, skipping), hn::Full128<u8>(), reinterpret_cast<u8*>(place));
+  }
+#endif
+  for (; done < numbers.size(); ++done, place += length + 1) {
+    const u64 digits = groups[done] >> 8 * (8 - own);
     std::memcpy(place, &digits, sizeof(digits));
     std::memcpy(place + own, between.data(), between.size());
   }

@@ -27,7 +27,10 @@ std::size_t split(std::string_view text, std::vector<std::string_view>& lines) {
       newlines[i] = find_bytes(text.data() + at + 64 * i, '\n');
     newlines[words - 1] &= ~u64{0} >> (64 * words - bytes);  // not the padding
 
-    const std::size_t count = bit_positions({newlines.data(), words}, positions.data());
+    const std::span<const u64> marks(newlines.data(), words);
+    const bool are_long = all * 28 < at;  // as the lines so far are
+    const std::size_t count = are_long ? few_bit_positions(marks, positions.data())
+                                       : bit_positions(marks, positions.data());
     if (lines.size() < kept + count) lines.resize(kept + count);
     for (std::size_t i = 0; i < count; ++i) {
       const char* newline = text.data() + at + positions[i];

@@ -15,6 +15,10 @@
 HWY_BEFORE_NAMESPACE();
 namespace bitsieve::cpu::HWY_NAMESPACE {
 
+/// Whether one instruction finds the lesser of such lanes.
+template <class Lane>
+constexpr bool has_minimum = sizeof(Lane) < 8 || HWY_TARGET <= HWY_AVX3;
+
 template <class D>
 HWY_INLINE hn::Vec<D> partners_across(D d, hn::Vec<D> values, std::size_t flipped_bytes) {
 #if HWY_TARGET == HWY_AVX2
@@ -46,7 +50,7 @@ template <class D>
 HWY_INLINE hn::Vec<D> exchange(D d, hn::Vec<D> values, std::size_t flipped, std::size_t upper) {
   const auto partners = partners_of(d, values, flipped);
   const auto is_upper = hn::TestBit(hn::Iota(d, 0), hn::Set(d, static_cast<hn::TFromD<D>>(upper)));
-  if constexpr (sizeof(hn::TFromD<D>) == 8 && HWY_TARGET > HWY_AVX3)  // no such minimum
+  if constexpr (!has_minimum<hn::TFromD<D>>)
     return hn::IfThenElse(hn::Xor(is_upper, hn::Lt(partners, values)), partners, values);
   return hn::IfThenElse(is_upper, hn::Max(values, partners), hn::Min(values, partners));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <numeric>
 #include <utility>
@@ -21,45 +22,77 @@ namespace {
 
 using Counts = std::array<u32, 1 << most_digit_bits>;
 
-template <class Key>
-HWY_NOINLINE void deal_by_digit(const Key* HWY_RESTRICT keys, std::size_t size, Digit<Key> digit,
-                                u32* HWY_RESTRICT cursors, Key* HWY_RESTRICT out) {
+/// Where neighbours share a digit, each waits for the cursor of the last, and a load that overtakes
+/// a store to an unknown place starts again. So cursors move on for two keys at once, and the
+/// stores wait until several places are known.
+template <Scaling How, class Key>
+HWY_NOINLINE void deal_by_digit(const Key* keys, std::size_t size, Scale<Key> scale, Digit digit, u32* cursors,
+                                Key* out) {
+  constexpr std::size_t step = 8;
+  scale.scaling = How;
   std::exclusive_scan(cursors, cursors + digit.mask + 1, cursors, 0U);
+  const Key* const end = keys + size;
+  for (; keys + step <= end; keys += step) {
+    std::array<u32, step> places;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < step; i += 2) {
+      const u32 first = digit.of(scale(keys[i]));
+      const u32 second = digit.of(scale(keys[i + 1]));
+      places[i] = cursors[first];
+      places[i + 1] = cursors[second] + (first == second);
+      cursors[first] = places[i] + 1;
+      cursors[second] = places[i + 1] + 1;
+    }
+    std::atomic_signal_fence(std::memory_order_seq_cst);  // or the compiler mixes them again
 #pragma GCC unroll 8
-  for (std::size_t i = 0; i < size; ++i) out[cursors[digit.of(keys[i])]++] = keys[i];
+    for (std::size_t i = 0; i < step; ++i) out[places[i]] = keys[i];
+  }
+  for (; keys < end; ++keys) out[cursors[digit.of(scale(*keys))]++] = *keys;
 }
 
 /// Two digits at a time cost little more than one.
-template <class Key, class... Places>
-HWY_INLINE void count_digits(std::span<const Key> keys, const Digit<Key>* digits, Counts* counts,
+template <Scaling How, class Key, class... Places>
+HWY_INLINE void count_digits(std::span<const Key> keys, Scale<Key> scale, const Digit* digits, Counts* counts,
                              Places... places) {
-  const Key base = digits->base;
-  const std::array own{Digit<Key>{0, digits[places].shift, digits[places].mask}...};
+  scale.scaling = How;
+  const std::array own{digits[places]...};
   (std::fill_n(counts[places].begin(), own[places].mask + 1, 0), ...);
 #pragma GCC unroll 8
-  for (const Key key : keys) (++counts[places][own[places].of(key - base)], ...);
+  for (const Key key : keys) {
+    const Key scaled = scale(key);
+    (++counts[places][own[places].of(scaled)], ...);
+  }
 }
 
-template <class Key>
-void order(std::span<const Key> keys, const DigitPlan<Key>& plan, Key* out, Key* spare) {
+template <Scaling How, class Key>
+void order_by(std::span<const Key> keys, const DigitPlan<Key>& plan, Key* out, Key* spare) {
   std::array<Counts, 2> counts;
   const Key* from = keys.data();
   Key* to = plan.size % 2 == 1 && from != out ? out : spare;
-  const auto deal = [&](Digit<Key> digit, Counts& cursors) HWY_ATTR {
-    deal_by_digit(from, keys.size(), digit, cursors.data(), to);
+  const auto deal = [&](Digit digit, Counts& cursors) HWY_ATTR {
+    deal_by_digit<How>(from, keys.size(), plan.scale, digit, cursors.data(), to);
     from = std::exchange(to, to == out ? spare : out);
   };
   std::size_t left = plan.size;
   for (; left >= 2; left -= 2) {
-    count_digits<Key>({from, keys.size()}, &plan.digits[left - 2], counts.data(), 0, 1);
+    count_digits<How, Key>({from, keys.size()}, plan.scale, &plan.digits[left - 2], counts.data(), 0, 1);
     deal(plan.digits[left - 1], counts[1]);
     deal(plan.digits[left - 2], counts[0]);
   }
   if (left == 1) {
-    count_digits<Key>({from, keys.size()}, plan.digits.data(), counts.data(), 0);
+    count_digits<How, Key>({from, keys.size()}, plan.scale, plan.digits.data(), counts.data(), 0);
     deal(plan.digits[0], counts[0]);
   }
   if (from != out) std::copy_n(from, keys.size(), out);
+}
+
+template <class Key>
+void order(std::span<const Key> keys, const DigitPlan<Key>& plan, Key* out, Key* spare) {
+  switch (plan.scale.scaling) {
+    case Scaling::plain: return order_by<Scaling::plain>(keys, plan, out, spare);
+    case Scaling::clamped: return order_by<Scaling::clamped>(keys, plan, out, spare);
+    case Scaling::magnitude: return order_by<Scaling::magnitude>(keys, plan, out, spare);
+  }
 }
 
 template <class Key>

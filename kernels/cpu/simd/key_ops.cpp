@@ -52,9 +52,9 @@ std::pair<Key, Key> common_bits(std::span<const Key> keys, Key origin) {
 
 template <class Key>
 bool is_sorted(std::span<const Key> keys, Key flip) {
-  constexpr std::size_t step = 256;  // unsorted keys are found out at once
-  for (std::size_t first = 1; first < keys.size(); first += step) {
-    const std::size_t end = std::min(first + step, keys.size());
+  // Steps start small, so that unsorted keys are found out at once.
+  for (std::size_t first = 1, end = 0; first < keys.size(); first = end) {
+    end = std::min(first + std::clamp<std::size_t>(first - 1, 16, 256), keys.size());
     Key descents = 0;
     for (std::size_t i = first; i < end; ++i) descents += (keys[i - 1] ^ flip) > (keys[i] ^ flip);
     if (descents != 0) return false;

@@ -1,9 +1,8 @@
-// A bitonic sort whose every comparison puts the lesser key first. So the vectors that are missing
-// from a power of two act as if they held the greatest key, and are left out.
 #include "kernels/cpu/simd/network_sort.hpp"
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "kernels/core/range.hpp"
 #include "kernels/cpu/tuning.hpp"
@@ -13,7 +12,7 @@
 #define HWY_TARGET_INCLUDE "kernels/cpu/simd/network_sort.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/cpu/simd/bitonic-inl.hpp"
+#include "kernels/cpu/simd/columns-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bitsieve::cpu::HWY_NAMESPACE {
@@ -32,16 +31,27 @@ template <class D>
 HWY_INLINE void merge_runs(D d, std::span<hn::Vec<D> > vectors, std::size_t half) {
   for (std::size_t upper = half; upper < vectors.size(); ++upper) {
     const std::size_t lower = 2 * half - 1 - upper;
-    const auto reversed = partners_of(d, vectors[upper], hn::MaxLanes(d) - 1);
     // The greater keys stay reversed. That turns all of the upper half's columns alike.
-    vectors[upper] = hn::Max(vectors[lower], reversed);
-    vectors[lower] = hn::Min(vectors[lower], reversed);
+    vectors[upper] = partners_of(d, vectors[upper], hn::MaxLanes(d) - 1);
+    order_rows(vectors[lower], vectors[upper]);
   }
   for (std::size_t distance = half / 2; distance > 0; distance /= 2) {
     for (std::size_t upper = distance; upper < vectors.size(); upper = (upper + 1) | distance) {
-      const auto lower = vectors[upper - distance];
-      vectors[upper - distance] = hn::Min(lower, vectors[upper]);
-      vectors[upper] = hn::Max(lower, vectors[upper]);
+      order_rows(vectors[upper - distance], vectors[upper]);
+    }
+  }
+}
+
+/// Every comparison puts the lesser key first. So the vectors that are missing from a power of two
+/// act as if they held the greatest key, and are left out.
+template <class D>
+HWY_INLINE void sort_by_rows(D d, std::span<hn::Vec<D>> vectors) {
+  for (auto& vector : vectors) vector = sort_lanes(d, vector);
+  for (std::size_t half = 1; half < vectors.size(); half *= 2) {
+    for (std::size_t first = 0; first + half < vectors.size(); first += 2 * half) {
+      const auto both = vectors.subspan(first, std::min(2 * half, vectors.size() - first));
+      merge_runs(d, both, half);
+      for (auto& vector : both) vector = sort_bitonic(d, vector);
     }
   }
 }
@@ -50,26 +60,26 @@ template <class Key>
 bool try_sort(std::span<const Key> keys, Key origin, Key* out) {
   using Lane = std::make_signed_t<Key>;  // AVX2 compares only signed lanes
   const hn::CappedTag<Lane, 64 / sizeof(Key)> d;
-  const auto flip = hn::Set(d, static_cast<Lane>(origin ^ core::sign_bit<Key>));
-  constexpr std::size_t lanes = hn::MaxLanes(d);
-  constexpr std::size_t most_keys = lanes * network_vectors;
-  if (keys.size() > most_keys) return false;
+  using Vectors = std::array<hn::Vec<decltype(d)>, network_vectors / (has_minimum<Lane> ? 1 : 2)>;
+  Vectors rows;
+  Vectors columns;
+  const std::size_t used = core::divide_up(keys.size(), hn::MaxLanes(d));
+  if (used > rows.size()) return false;
 
-  std::array<hn::Vec<decltype(d)>, most_keys / lanes> storage;
-  const std::span vectors(storage.data(), core::divide_up(keys.size(), lanes));
-  Key* const flat = reinterpret_cast<Key*>(vectors.data());
-  if (!vectors.empty()) vectors.back() = hn::Set(d, static_cast<Lane>(~origin));
-  std::copy(keys.begin(), keys.end(), flat);
-  for (auto& vector : vectors) vector = sort_lanes(d, hn::Xor(vector, flip));
-  for (std::size_t half = 1; half < vectors.size(); half *= 2) {
-    for (std::size_t first = 0; first + half < vectors.size(); first += 2 * half) {
-      const auto both = vectors.subspan(first, std::min(2 * half, vectors.size() - first));
-      merge_runs(d, both, half);
-      for (auto& vector : both) vector = sort_bitonic(d, vector);
-    }
-  }
-  for (auto& vector : vectors) vector = hn::Xor(vector, flip);
-  std::copy_n(flat, keys.size(), out);
+  const bool by_columns = used > row_network_vectors;
+  const std::span vectors(rows.data(), by_columns ? std::bit_ceil(used) : used);
+  const auto flip = [&](Vectors& all, std::size_t count) HWY_ATTR {
+    const auto bits = hn::Set(d, static_cast<Lane>(origin ^ core::sign_bit<Key>));
+    for (std::size_t i = 0; i < count; ++i) all[i] = hn::Xor(all[i], bits);
+  };
+  for (auto& vector : vectors.subspan(keys.size() / hn::MaxLanes(d)))
+    vector = hn::Set(d, static_cast<Lane>(~origin));
+  std::copy(keys.begin(), keys.end(), reinterpret_cast<Key*>(rows.data()));
+  flip(rows, vectors.size());
+  by_columns ? sort_by_columns(d, vectors, columns.data()) : sort_by_rows(d, vectors);
+  Vectors& sorted = by_columns ? columns : rows;
+  flip(sorted, used);
+  std::copy_n(reinterpret_cast<const Key*>(sorted.data()), keys.size(), out);
   return true;
 }
 
