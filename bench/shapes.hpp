@@ -98,6 +98,33 @@ inline std::vector<Shape> shapes() {
        }},
       {"bell", "int32", [](Dice d) { return d.times_count(0.5 * d.bell()); }},
       {"any-width", "uint64", [](Dice d) { return d.zipf(1e19); }},
+      // Cents, of which most end in 99.
+      {"prices", "int32",
+       [](Dice d) {
+         const auto cents = static_cast<u64>(3000 * std::exp(2 * d.bell()));
+         return d.below(4) == 0 ? cents : cents / 100 * 100 + 99;
+       }},
+      // Nanoseconds in a year, with the least integer for a missing one.
+      {"times-with-nulls", "int64",
+       [](Dice d) {
+         return d.below(10) == 0 ? u64{1} << 63
+                                 : 1'000'000 * epoch_milliseconds + d.below(u64{1} << 55);
+       }},
+      {"client-addresses", "uint32",
+       [](Dice d) {
+         const u64 network = mix(d.zipf(20'000)) << 12;
+         return network + d.below(4096);
+       }},
+      // The row and the column of a place near a town's centre.
+      {"map-tiles", "uint64",
+       [](Dice d) {
+         const auto row = static_cast<u64>(5e6 + 3e3 * d.bell());
+         return row << 32 | static_cast<u64>(8e6 + 3e3 * d.bell());
+       }},
+      // A sorted table with some new rows at its end.
+      {"appended", "int64",
+       [](Dice d) { return d.index < d.count - d.count / 20 ? 700 * d.index : 70 * d.dense(); }},
+      {"page-offsets", "uint64", [](Dice d) { return d.below(d.count) * 4096; }},
   };
 }
 

@@ -8,7 +8,7 @@ bitsieve_layer(reference
 bitsieve_layer(cpu
   SOURCES cpu/array_select.cpp cpu/backend.cpp cpu/block_pool.cpp cpu/bloom_layer.cpp cpu/cells.cpp
           cpu/digit_plan.cpp cpu/hot_counter.cpp cpu/job.cpp cpu/layout.cpp cpu/partition.cpp
-          cpu/resolver.cpp cpu/sample.cpp cpu/set.cpp cpu/set_assembly.cpp cpu/set_build.cpp
+          cpu/resolver.cpp cpu/sample.cpp cpu/set.cpp cpu/set_assembly.cpp cpu/set_build.cpp cpu/set_finder.cpp
           cpu/sorted.cpp cpu/split.cpp cpu/stream_tally.cpp cpu/testbed.cpp cpu/text_set.cpp
           cpu/tuning.cpp
           cpu/simd/bloom_ops.cpp cpu/simd/digit_sort.cpp cpu/simd/hot_ops.cpp cpu/simd/key_ops.cpp

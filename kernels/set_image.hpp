@@ -48,6 +48,12 @@ class SetImage {
     size_ += members.size;
   }
 
+  /// Where the next slice will lie. A bitmap that is written there need not be copied.
+  u64* next_bitmap() {
+    reserve({1, core::set_slice_words});
+    return pool_.data() + used_.words;
+  }
+
   /// Appends slices that the caller fills in afterwards, and returns where they start.
   SetExtent extend(SetExtent more, u64 members);
   [[nodiscard]] core::SetSlice* slices() { return slices_.data(); }
@@ -77,7 +83,7 @@ class SetImage {
       std::memcpy(slice.few, members.data, sizeof(slice.few));
     } else if (words == core::granule_words) {  // a fixed size spares short lists the call
       std::memcpy(place, members.data, core::granule_words * sizeof(u64));
-    } else if (words > 0) {
+    } else if (words > 0 && place != members.data) {
       std::memcpy(place, members.data, words * sizeof(u64));
     }
   }

@@ -31,10 +31,10 @@ std::string_view name_of(KeyType type) {
 
 std::string to_text(const Integer& key, KeyType type) {
   const u64 pattern = pattern_of(key);
-  std::string text =
-      io::print_plainly({&pattern, 1}, {}, std::holds_alternative<i64>(key), io::notation_of(type));
-  text.pop_back();
-  return text;
+  Buffer<char> scratch;
+  const std::string_view line = io::print_plainly(
+      {&pattern, 1}, {}, std::holds_alternative<i64>(key), scratch, io::notation_of(type));
+  return std::string(line.substr(0, line.size() - 1));
 }
 
 void write_text(const Output& output, std::string_view text) {

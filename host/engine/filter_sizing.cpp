@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <utility>
@@ -36,7 +37,7 @@ double target_rate(const FilterSpec& spec, std::size_t index) {
   return spec.rate * (index == 0 ? first_layer_share : (1 - first_layer_share) / later);
 }
 
-double power(double base, u32 exponent) {
+constexpr double power(double base, u32 exponent) {
   double result = 1;
   for (u32 i = 0; i < exponent; ++i) result *= base;
   return result;
@@ -48,30 +49,42 @@ struct Passing {
   double deviation = 0;
 };
 
+constexpr double hopeless_load = 256;
+
+/// That chance and its square, on average, for a sector that took exactly so many probes.
+constexpr auto passing_moments = [] {
+  std::array<std::array<double, 2>, 4 * static_cast<std::size_t>(hopeless_load)> moments{};
+  double one_clear = 1;  // the chance that a given bit of a word is clear,
+  double two_clear = 1;  // and that two given bits are
+  for (auto& moment : moments) {
+    const double one_set = 1 - one_clear;
+    const double two_set = 1 - 2 * one_clear + two_clear;
+    moment = {power(one_set, core::sector_words),
+              power((one_set + (word_bits - 1) * two_set) / word_bits, core::sector_words)};
+    one_clear *= (word_bits - 1) / word_bits;
+    two_clear *= (word_bits - 2) / word_bits;
+  }
+  return moments;
+}();
+
 Passing passing_chance(double load) {
+  constexpr double negligible = 0x1p-64;
   double mean = 0;
   double square = 0;
   double with_load = 0;
   double weight = std::exp(-load);  // Poisson
-  double one_clear = 1;             // the chance that a given bit of a word is clear,
-  double two_clear = 1;             // and that two given bits are
-  for (int probes = 0; probes < 40 + 4 * load; ++probes) {
-    const double one_set = 1 - one_clear;
-    const double two_set = 1 - 2 * one_clear + two_clear;
-    const double passes = power(one_set, core::sector_words);
+  for (std::size_t count = 0; count < passing_moments.size() && weight > negligible * square;) {
+    const auto [passes, squared] = passing_moments[count];
     mean += weight * passes;
-    with_load += weight * passes * (probes - load);
-    square += weight * power((one_set + (word_bits - 1) * two_set) / word_bits, core::sector_words);
-    weight *= load / (probes + 1);
-    one_clear *= (word_bits - 1) / word_bits;
-    two_clear *= (word_bits - 2) / word_bits;
+    with_load += weight * passes * (static_cast<double>(count) - load);
+    square += weight * squared;
+    weight *= load / static_cast<double>(++count);
   }
   // The number of keys is given, so the part of the variance that follows the load is not left.
   return {mean, std::sqrt(std::max(0.0, square - mean * mean - with_load * with_load / load))};
 }
 
 bool keeps_rate(core::BloomShape shape, u64 keys, double target) {
-  constexpr double hopeless_load = 256;
   const auto sectors = static_cast<double>(shape.sectors());
   const double load = static_cast<double>(keys) * shape.probes / sectors;
   if (load > hopeless_load) return false;
@@ -81,10 +94,9 @@ bool keeps_rate(core::BloomShape shape, u64 keys, double target) {
   const auto slices = static_cast<double>(shape.slices);
   const double spread = std::min(0.9, std::sqrt(3 * (slices - 1) / static_cast<double>(keys)));
   const auto rate_at = [&](double factor) {
-    return power(passing_chance(load * factor).mean, shape.probes);
+    return power((factor == 1 ? even : passing_chance(load * factor)).mean, shape.probes);
   };
-  const double expected =
-      (4 * power(even.mean, shape.probes) + rate_at(1 - spread) + rate_at(1 + spread)) / 6;
+  const double expected = (4 * rate_at(1) + rate_at(1 - spread) + rate_at(1 + spread)) / 6;
   // The second term is for the long upper tail that a sum over few sectors has.
   const double excess = unlucky_deviations * even.deviation / even.mean / std::sqrt(sectors);
   const double luck = 1 + excess + excess * excess;
@@ -100,7 +112,7 @@ core::BloomShape smallest_shape(u64 keys, double target) {
   // A classic filter is best with log2(1 / rate) bits set for each key.
   const auto probes_below = static_cast<u32>(-std::log2(target) / core::sector_words);
   std::optional<core::BloomShape> best;
-  for (const u32 probes : {std::max(probes_below, 1U), probes_below + 1}) {
+  for (u32 probes = std::max(probes_below, 1U); probes <= probes_below + 1; ++probes) {
     u64 too_few = 0;
     u64 enough = keys / 64 + 1;
     while (!keeps_rate(shape_with(enough, probes), keys, target))

@@ -129,9 +129,9 @@ std::optional<ParsedText> parse_plainly(std::string_view text, Notation notation
   return parsed;
 }
 
-std::string print_plainly(std::span<const u64> keys, std::span<const u64> counts, bool is_signed,
-                          Notation notation) {
-  std::string text((keys.size() + counts.size()) * longest_field, '\0');
+std::string_view print_plainly(std::span<const u64> keys, std::span<const u64> counts,
+                               bool is_signed, Buffer<char>& scratch, Notation notation) {
+  const std::span<char> text = scratch.take((keys.size() + counts.size()) * longest_field);
   char* out = text.data();
   char* const limit = out + text.size();
   for (std::size_t i = 0; i < keys.size(); ++i) {
@@ -145,8 +145,7 @@ std::string print_plainly(std::span<const u64> keys, std::span<const u64> counts
     }
     *out++ = '\n';
   }
-  text.resize(static_cast<std::size_t>(out - text.data()));
-  return text;
+  return {text.data(), out};
 }
 
 }  // namespace bitsieve::io

@@ -9,6 +9,7 @@
 
 #include "bitsieve/files.hpp"
 #include "kernels/core/portable.hpp"
+#include "kernels/support/buffer.hpp"
 
 namespace bitsieve::io {
 
@@ -80,8 +81,9 @@ std::optional<ParsedText> parse_plainly(std::string_view text, Notation notation
 /// A key or a count in any notation, with the character that ends it.
 inline constexpr std::size_t longest_field = 21;
 
-/// One value a line or, with counts, "VALUE<TAB>COUNT".
-std::string print_plainly(std::span<const u64> keys, std::span<const u64> counts, bool is_signed,
-                          Notation notation = Notation::integer);
+/// One value a line or, with counts, "VALUE<TAB>COUNT". The text lives in `scratch`.
+std::string_view print_plainly(std::span<const u64> keys, std::span<const u64> counts,
+                               bool is_signed, Buffer<char>& scratch,
+                               Notation notation = Notation::integer);
 
 }  // namespace bitsieve::io

@@ -37,15 +37,13 @@ std::string_view IntegerWriter::encode(const Batch& batch, Buffer<char>& scratch
 std::string_view IntegerWriter::print(const Batch& batch, Buffer<char>& scratch) const {
   if (path_ == TextPath::plain || shape_.notation == Notation::phone ||
       shape_.notation == Notation::ipv4) {
-    const std::string text =
-        print_plainly(batch.keys, batch.counts, shape_.signs.negative, shape_.notation);
-    char* copy = scratch.take(text.size()).data();
-    return {copy, text.copy(copy, text.size())};
+    return print_plainly(batch.keys, batch.counts, shape_.signs.negative, scratch, shape_.notation);
   }
   const std::string_view text =
       print_quickly(batch.keys, batch.counts, shape_.signs.negative, scratch);
-  if (path_ == TextPath::compared &&
-      text != print_plainly(batch.keys, batch.counts, shape_.signs.negative)) {
+  if (Buffer<char> plain;
+      path_ == TextPath::compared &&
+      text != print_plainly(batch.keys, batch.counts, shape_.signs.negative, plain)) {
     throw Error("verification failed: the two printers wrote the result differently");
   }
   return text;

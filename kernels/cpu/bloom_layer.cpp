@@ -12,6 +12,9 @@
 namespace bitsieve::cpu {
 namespace {
 
+template <class Key>
+using Probe = void (*)(BloomView, std::span<const Key>, u8* answers);
+
 /// A batch of keys in the order of the filter's parts, and otherwise in their own. Each part then
 /// stays in one core's cache while its keys are probed, and no two threads share a sector.
 template <class Key>
@@ -41,14 +44,14 @@ class GroupedKeys {
     });
   }
 
-  /// Adds part by part, and puts the answers, if any are wanted, back in the keys' order.
-  void add(u8* answers) {
+  /// Probes part by part, and puts the answers, if any are wanted, back in the keys' order.
+  void probe(Probe<Key> work, u8* answers) {
     u8* const grouped_answers = answers == nullptr ? nullptr : answers_.take(size_).data();
     for_each_share(bloom_parts, 1, [&](u64 part, u64 /*count*/) {
       const std::size_t first = starts_[0][part];
       const std::size_t end = part + 1 < bloom_parts ? starts_[0][part + 1] : size_;
-      bloom_ops<Key>().add(filter_, {grouped_.data() + first, end - first},
-                           answers == nullptr ? nullptr : grouped_answers + first);
+      work(filter_, {grouped_.data() + first, end - first},
+           answers == nullptr ? nullptr : grouped_answers + first);
     });
     if (answers == nullptr) return;
     for_each_thread([&](Cursors cursors, std::size_t first, std::size_t size) {
@@ -93,6 +96,8 @@ class CpuBloomLayer final : public BloomLayer {
 
   void contains(FilterKeys keys, std::span<u8> found) const override {
     const auto look_up = [&]<class Key>(std::span<const Key> all) {
+      if (view_.shape.bytes() > tuning_.grouped_lookup_bytes && is_thorough(all.size(), 1))
+        return probe_grouped(bloom_ops<Key>().contains, all, found.data());
       for_each_share(all.size(), tuning_.bloom_share_keys, [&](u64 first, u64 count) {
         bloom_ops<Key>().contains(view_, all.subspan(first, count), found.data() + first);
       });
@@ -109,33 +114,37 @@ class CpuBloomLayer final : public BloomLayer {
   }
 
  private:
-  /// Grouping lets threads share the work. On one thread it pays where the filter overflows the
-  /// cache and a batch probes each sector several times. For lookups, restoring the order eats the
-  /// gain.
+  /// Whether a batch probes each sector several times.
+  [[nodiscard]] bool is_thorough(u64 keys, u32 probes) const {
+    return std::min(keys, tuning_.bloom_batch_keys) * probes >= 4 * view_.shape.sectors();
+  }
+
+  /// Grouping lets threads share the adding. On one thread it pays only beyond the cache.
   [[nodiscard]] bool worth_grouping(std::size_t keys) const {
     const core::BloomShape shape = view_.shape;
     if (keys >= 2 * tuning_.bloom_share_keys && shape.slices > 1 && thread_count() > 1) return true;
-    return shape.bytes() > tuning_.cached_filter_bytes &&
-           std::min(keys, tuning_.bloom_batch_keys) * shape.probes >= 4 * shape.sectors();
+    return shape.bytes() > tuning_.cached_filter_bytes && is_thorough(keys, shape.probes);
   }
 
   template <class Key>
   void insert(std::span<const Key> keys, u8* fresh) {
-    if (!worth_grouping(keys.size())) {
-      for (std::size_t at = 0; at < keys.size(); at += tuning_.bloom_share_keys) {
-        if (at > 0) check_interrupt();
-        bloom_ops<Key>().add(view_,
-                             keys.subspan(at, std::min(tuning_.bloom_share_keys, keys.size() - at)),
-                             fresh == nullptr ? nullptr : fresh + at);
-      }
-      return;
+    if (worth_grouping(keys.size())) return probe_grouped(bloom_ops<Key>().add, keys, fresh);
+    for (std::size_t at = 0; at < keys.size(); at += tuning_.bloom_share_keys) {
+      if (at > 0) check_interrupt();
+      bloom_ops<Key>().add(view_,
+                           keys.subspan(at, std::min(tuning_.bloom_share_keys, keys.size() - at)),
+                           fresh == nullptr ? nullptr : fresh + at);
     }
+  }
+
+  template <class Key>
+  void probe_grouped(Probe<Key> work, std::span<const Key> keys, u8* answers) const {
     GroupedKeys<Key> grouped(view_, tuning_.bloom_share_keys);
     const std::size_t batch =
         core::divide_up(keys.size(), core::divide_up(keys.size(), tuning_.bloom_batch_keys));
     for (std::size_t at = 0; at < keys.size(); at += batch) {
       grouped.assign(keys.subspan(at, std::min(batch, keys.size() - at)));
-      grouped.add(fresh == nullptr ? nullptr : fresh + at);
+      grouped.probe(work, answers == nullptr ? nullptr : answers + at);
     }
   }
 

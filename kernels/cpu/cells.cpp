@@ -37,13 +37,6 @@ void Cells::add(Blocks<Key> keys, Key first) {
 template void Cells::add(Blocks<u32>, u32);
 template void Cells::add(Blocks<u64>, u64);
 
-void Cells::prefetch() const {
-  for (const std::span<const u64> words : {seen_, counters_}) {
-    for (std::size_t i = 0; i < words.size(); i += 64 / sizeof(u64))
-      __builtin_prefetch(&words[i], 1, 2);
-  }
-}
-
 void Cells::merge(const Cells& other) {
   for (std::size_t i = 0; i < again_.size(); ++i) {
     again_[i] |= other.again_[i] | (seen_[i] & other.seen_[i]);

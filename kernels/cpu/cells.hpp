@@ -19,7 +19,6 @@ class Cells {
   /// `first` is `start` as the keys are stored.
   template <class Key>
   void add(Blocks<Key> keys, Key first);
-  void prefetch() const;
   void merge(const Cells& other);
 
   /// The cells from the `offset`th on, at most `count` of them. Both are multiples of 64.

@@ -33,10 +33,13 @@ class Glance {
 
   [[nodiscard]] Key reach() const { return sorted_[size_ - 1] - sorted_[0]; }
 
-  /// Clamps to the range of all but the outermost keys, with a margin.
+  /// Clamps to the range of all but the outermost values, with a margin.
   [[nodiscard]] Scale<Key> clamp(Key origin) const {
-    const Key least = sorted_[size_ / 32] - origin;
-    const Key greatest = sorted_[size_ - 1 - size_ / 32] - origin;
+    Keys distinct;
+    const std::size_t count =
+        std::unique_copy(sorted_.data(), sorted_.data() + size_, distinct.data()) - distinct.data();
+    const Key least = distinct[count / 32] - origin;
+    const Key greatest = distinct[count - 1 - count / 32] - origin;
     const Key margin = (greatest - least) / 8 + 1;
     return {Scaling::clamped, origin, least - std::min(least, margin),
             greatest + std::min<Key>(~greatest, margin)};
@@ -56,7 +59,8 @@ class Glance {
 
   /// How often a key has the same digit as the one before it.
   [[nodiscard]] double streaks(Scale<Key> scale, Digit digit) const {
-    return share(count_pairs(drawn_, [=](Key a, Key b) { return digit.of(scale(a)) == digit.of(scale(b)); }));
+    return share(count_pairs(
+        drawn_, [=](Key a, Key b) { return digit.of(scale(a)) == digit.of(scale(b)); }));
   }
 
   /// How many levels deep a quicksort of so many keys goes. It drops a frequent key early.

@@ -22,7 +22,7 @@ Key magnitude_of(Key offset) {
 
 enum class Scaling {
   plain,
-  clamped,    ///< far outliers count as the nearest end of the other keys' range
+  clamped,  ///< far outliers count as the nearest end of the other keys' range
   magnitude,
 };
 
@@ -61,7 +61,9 @@ struct DigitPlan {
   bool is_exact = false;  ///< whether no bits below them differ either
 
   /// Keys for which this is the same have the same digits, down to the one at this place.
-  [[nodiscard]] Key prefix(Key key, std::size_t place) const { return scale(key) >> digits[place].shift; }
+  [[nodiscard]] Key prefix(Key key, std::size_t place) const {
+    return scale(key) >> digits[place].shift;
+  }
 };
 
 /// Nothing if VQSort, on vectors of so many lanes, would be quicker.

@@ -124,7 +124,6 @@ class SlicedKeys final : public Partition<Key> {
       slice.cells.emplace(bag.upper + bag.range.first, job_.depth, words);
       job_.census.note_piece(job_.cell_method());
     }
-    if (bag.size >= fold_keys_) slice.cells->prefetch();
     pour(bag, bag.range.first, *slice.cells);
     job_.pool.release<Stored>(bag.blocks);
     bag.blocks.clear();

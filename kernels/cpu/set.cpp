@@ -4,11 +4,10 @@
 #include <array>
 #include <atomic>
 #include <limits>
-#include <mutex>
 #include <utility>
 
 #include "kernels/cpu/set_assembly.hpp"
-#include "kernels/cpu/simd/set_lookup.hpp"
+#include "kernels/cpu/set_finder.hpp"
 #include "kernels/cpu/simd/set_ops.hpp"
 #include "kernels/delivery.hpp"
 
@@ -16,48 +15,6 @@ namespace bitsieve::cpu {
 namespace {
 
 using core::SetView;
-
-/// Built once there have been enough lookups to pay for it.
-class LazyIndex {
- public:
-  SliceIndex get(SetView set, u64 lookups) {
-    if (ready_.load(std::memory_order_acquire)) return {shift_, starts_.data()};
-    constexpr u64 slices_per_search = 16;  // that can be indexed in the time of one
-    if ((lookups_ += lookups) < set.count / slices_per_search) return {63, nullptr};
-    const std::scoped_lock lock(mutex_);
-    if (!ready_) build(set);
-    return {shift_, starts_.data()};
-  }
-
-  void forget() {
-    ready_ = false;
-    lookups_ = 0;
-    starts_ = {};
-  }
-
- private:
-  void build(SetView set) {
-    const i64 first = set.begin()->number;
-    const auto reach = static_cast<u64>((set.end() - 1)->number - first);
-    // A slot for every number needs no search at all, and is worth some room while it is cached.
-    const u64 slots = std::max(set.count, std::min(8 * set.count, 2 * cached_set_slices));
-    shift_ = static_cast<unsigned>(std::bit_width(reach / slots));
-    u64* const starts = starts_.take((reach >> shift_) + 2).data();
-    u64 slot = 0;
-    for (u64 i = 0; i < set.count; ++i) {
-      const u64 own = static_cast<u64>(set.slices[i].number - first) >> shift_;
-      while (slot <= own) starts[slot++] = i;
-    }
-    starts[slot] = set.count;
-    ready_.store(true, std::memory_order_release);
-  }
-
-  std::atomic<bool> ready_ = false;
-  std::atomic<u64> lookups_ = 0;
-  std::mutex mutex_;
-  unsigned shift_ = 0;
-  Buffer<u64> starts_;
-};
 
 /// Two sets, handed out in stretches that cover the same slice numbers.
 class Stretches {
@@ -114,31 +71,11 @@ class CpuSet final : public Set {
   [[nodiscard]] SetView view() const override { return image_.view(); }
 
   void contains(Patterns keys, std::span<u8> found) const override {
-    const SetView set = view();
-    if (set.count == 0) return std::fill(found.begin(), found.end(), 0);
-    const std::array<u64, 2> whole{0, set.count};
-    SliceIndex index = index_.get(set, found.size());
-    if (index.starts == nullptr) index.starts = whole.data();
-    const auto look_up = [&]<class Key>(std::span<const Key> all) {
-      for_each_share(all.size(), tuning_.batch_keys, [&](u64 first, u64 count) {
-        lookup_ops<Key>().contains(set, index, all.subspan(first, count), keys.is_signed,
-                                   found.data() + first);
-      });
-    };
-    std::visit(look_up, keys.keys);
+    finder_.contains(image_, keys, found, tuning_);
   }
 
   [[nodiscard]] bool contains_one(u64 key, bool is_signed) const override {
-    SetView set = view();
-    const i64 number = core::slice_number(key, is_signed);
-    if (set.count == 0 || number < set.begin()->number || number > (set.end() - 1)->number)
-      return false;
-    if (const SliceIndex index = index_.get(set, 1); index.starts != nullptr) {
-      const u64* const slot =
-          index.starts + (static_cast<u64>(number - set.begin()->number) >> index.shift);
-      set = set.part(slot[0], slot[1]);
-    }
-    return set.find(number).contains(static_cast<u16>(key));
+    return finder_.contains_one(view(), key, is_signed);
   }
 
   [[nodiscard]] std::unique_ptr<Set> combine(SetOperation operation,
@@ -153,11 +90,11 @@ class CpuSet final : public Set {
   }
 
   [[nodiscard]] u64 count_common(const Set& other) const override {
-    const u64 own = image_.extent().bytes();
-    const u64 others = other.facts().extent.bytes();
-    const auto sets = own <= others ? Stretches::Pair{view(), other.view()}
-                                    : Stretches::Pair{other.view(), view()};
-    if (is_for_one_thread(std::min(own, others)))
+    const SetExtent others = other.facts().extent;
+    const bool is_smaller = image_.extent().bytes() <= others.bytes();
+    const auto sets =
+        is_smaller ? Stretches::Pair{view(), other.view()} : Stretches::Pair{other.view(), view()};
+    if (is_for_one_thread(is_smaller ? image_.extent() : others))
       return set_ops().count_common(sets.first, sets.second);
     Stretches stretches(sets, false, tuning_.part_bytes);
     std::atomic<u64> count = 0;
@@ -174,7 +111,7 @@ class CpuSet final : public Set {
         other.facts().extent.slices * most_touched > image_.extent().slices)
       return false;
     update_in_place(image_, operation, other.view());
-    index_.forget();
+    finder_.forget();
     image_.trim();
     return true;
   }
@@ -202,14 +139,16 @@ class CpuSet final : public Set {
   }
 
  private:
-  [[nodiscard]] bool is_for_one_thread(u64 bytes) const {
-    return bytes <= tuning_.part_bytes || thread_count() == 1;
+  [[nodiscard]] bool is_for_one_thread(SetExtent read) const {
+    const bool mostly_bitmaps = read.words >= read.slices * (core::set_slice_words * 3 / 4);
+    return read.bytes() <= tuning_.part_bytes * (mostly_bitmaps ? bitmap_parts_alone : 1) ||
+           thread_count() == 1;
   }
 
   [[nodiscard]] std::unique_ptr<Set> combine(SetOperation operation, Stretches::Pair sets,
                                              SetExtent expected) const {
     SetImage result;
-    if (is_for_one_thread(expected.bytes())) {
+    if (is_for_one_thread(expected)) {
       // An intersection is usually far smaller than it could be, and a small one is cheap to move.
       if (operation != SetOperation::set_and || expected.bytes() > tuning_.part_bytes)
         result.reserve(expected);
@@ -231,7 +170,7 @@ class CpuSet final : public Set {
 
   SetImage image_;
   SetTuning tuning_;
-  mutable LazyIndex index_;
+  mutable SetFinder finder_;
 };
 
 }  // namespace

@@ -44,13 +44,15 @@ void quicksort(std::span<Key> keys, bool is_signed) {
     if (flips) key_ops<Key>().gather({&block, 1}, core::sign_bit<Key>, keys.data());
   };
   flip();
-  sorter(reinterpret_cast<std::make_signed_t<Key>*>(keys.data()), keys.size(), hwy::SortAscending());
+  sorter(reinterpret_cast<std::make_signed_t<Key>*>(keys.data()), keys.size(),
+         hwy::SortAscending());
   flip();
 }
 
 /// Finishes keys that are in order as far as the plan's digits go.
 template <class Key>
-void sort_ties(std::span<Key> keys, const DigitPlan<Key>& plan, bool is_signed, Buffer<Key>& scratch) {
+void sort_ties(std::span<Key> keys, const DigitPlan<Key>& plan, bool is_signed,
+               Buffer<Key>& scratch) {
   const auto find_descent = digit_ops<Key>().find_descent;
   const std::size_t last = plan.size - 1;
   const auto offset_of = [&](Key key) -> Key { return key - plan.scale.base; };
@@ -84,8 +86,7 @@ void plain_sort(std::span<const Key> keys, bool is_signed, Key* out, Buffer<Key>
   const DigitOps<Key>& ops = digit_ops<Key>();
   if (const auto plan = plan_digits(keys, origin, ops.lanes)) {
     ops.order(keys, *plan, out, scratch.take(keys.size()).data());
-    if (!plan->is_exact)
-      sort_ties({out, keys.size()}, *plan, is_signed, scratch);
+    if (!plan->is_exact) sort_ties({out, keys.size()}, *plan, is_signed, scratch);
     return;
   }
 

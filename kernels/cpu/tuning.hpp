@@ -75,6 +75,14 @@ inline constexpr std::size_t text_fetch_distance = 16;
 /// Up to this many slices, a set's directory stays in the cache without being prefetched.
 inline constexpr u64 cached_set_slices = u64{1} << 15;
 
+/// A set is laid out flat for a batch of lookups if that writes at most so many words for each of
+/// them, and fits the L3 cache.
+inline constexpr u64 flat_words_per_lookup = 4;
+inline constexpr u64 most_flat_words = u64{1} << 21;
+
+/// Bitmaps are combined as fast as they are copied, so one thread is quicker for so many parts.
+inline constexpr u64 bitmap_parts_alone = 32;
+
 struct SetTuning {
   /// An operation's operands are read, and its result made, in parts of about this size.
   u64 part_bytes = u64{256} << 10;
@@ -120,6 +128,8 @@ struct Tuning {
   std::size_t bloom_share_keys = std::size_t{1} << 16;
   /// Up to this size, the L3 cache serves a filter's random probes faster than grouping would.
   u64 cached_filter_bytes = u64{16} << 20;
+  /// Lookups must also restore their order, and gain only from this size on.
+  u64 grouped_lookup_bytes = u64{64} << 20;
   /// At most this many keys are grouped at a time, which takes a copy of them.
   std::size_t bloom_batch_keys = std::size_t{1} << 25;
   SetTuning sets{};

@@ -22,8 +22,9 @@ bool Bloom::worth_grouping(BloomView filter, u64 size) const {
 }
 
 template <class Entry, class Key, class Work>
-void Bloom::for_each_grouped(BloomView filter, const Key* keys, u64 size, const Work& work) {
-  const u64 batch = std::min(size, tuning_.bloom_batch_keys);
+void Bloom::for_each_grouped(BloomView filter, const Key* keys, u64 size, u64 most_keys,
+                             const Work& work) {
+  const u64 batch = std::min({size, most_keys, tuning_.bloom_batch_keys});
   u32* slices = slices_.take(2 * batch);
   auto* entries = reinterpret_cast<Entry*>(entries_.take(2 * batch * (sizeof(Entry) / 8)));
   u32* starts = starts_.take(filter.shape.slices + 1);
@@ -46,7 +47,7 @@ void Bloom::add(BloomView filter, const Key* keys, u64 size) {
     return launch(add_directly<Key>, stride_grid(size * core::sector_words, gpu_), stream_, filter,
                   keys, size);
   }
-  for_each_grouped<u64>(filter, keys, size, [&](Groups<u64> groups, u64 /*first*/) {
+  for_each_grouped<u64>(filter, keys, size, unlimited, [&](Groups<u64> groups, u64 /*first*/) {
     launch(add_by_slice, slice_grid(filter), stream_, filter, groups);
   });
 }
@@ -55,13 +56,11 @@ template <class Key>
 void Bloom::add_new(BloomView filter, const Key* keys, u64 size, u8* fresh) {
   if (size == 0) return;
   zero_async(fresh, size, stream_);
-  for (u64 done = 0; done < size; done += ordered_batch_keys) {
-    const auto add = [&](Groups<Numbered> groups, u64 first) {
-      launch(add_new_by_slice, {filter.shape.slices, ordered_threads}, stream_, filter, groups,
-             fresh + done + first);
-    };
-    for_each_grouped<Numbered>(filter, keys + done, std::min(size - done, ordered_batch_keys), add);
-  }
+  const auto add = [&](Groups<Numbered> groups, u64 first) {
+    launch(add_new_by_slice, {filter.shape.slices, ordered_threads}, stream_, filter, groups,
+           fresh + first);
+  };
+  for_each_grouped<Numbered>(filter, keys, size, ordered_batch_keys, add);
 }
 
 template <class Key>
@@ -70,9 +69,10 @@ void Bloom::contains(BloomView filter, const Key* keys, u64 size, u8* found) {
     return launch(look_up_directly<Key>, stride_grid(size, gpu_), stream_, filter, keys, size,
                   found);
   }
-  for_each_grouped<Numbered>(filter, keys, size, [&](Groups<Numbered> groups, u64 first) {
-    launch(look_up_by_slice, slice_grid(filter), stream_, filter, groups, found + first);
-  });
+  for_each_grouped<Numbered>(
+      filter, keys, size, unlimited, [&](Groups<Numbered> groups, u64 first) {
+        launch(look_up_by_slice, slice_grid(filter), stream_, filter, groups, found + first);
+      });
 }
 
 template void Bloom::add(BloomView, const u64*, u64);

@@ -26,9 +26,10 @@ class Bloom {
 
  private:
   [[nodiscard]] bool worth_grouping(BloomView filter, u64 size) const;
-  /// Calls `work(groups, first)` for one batch of the keys after another.
+  /// Calls `work(groups, first)` for one batch after another, of at most so many keys.
   template <class Entry, class Key, class Work>
-  void for_each_grouped(BloomView filter, const Key* keys, u64 size, const Work& work);
+  void for_each_grouped(BloomView filter, const Key* keys, u64 size, u64 most_keys,
+                        const Work& work);
 
   Gpu gpu_;
   Tuning tuning_;

@@ -26,7 +26,10 @@ class StreamOrderedPool final : public device::Allocator {
  public:
   void* allocate(std::size_t bytes, cudaStream_t stream) override {
     void* memory = nullptr;
-    check(cudaMallocAsync(&memory, bytes, stream), "allocate scratch memory");
+    const cudaError_t result = cudaMallocAsync(&memory, bytes, stream);
+    check(result, result == cudaErrorNotSupported
+                      ? "allocate in a stream's order; give the call an Arena instead"
+                      : "allocate scratch memory");
     return memory;
   }
   void deallocate(void* memory, std::size_t /*bytes*/, cudaStream_t stream) noexcept override {

@@ -85,7 +85,8 @@ bool is_reusable(std::size_t bytes, Use use) {
 
 /// Buffers come in few sizes, so that one fits again.
 std::size_t reusable_size(std::size_t bytes) {
-  return core::round_up(bytes, suits_huge_pages(bytes) ? huge_page_bytes : std::bit_floor(bytes) / 4);
+  return core::round_up(bytes,
+                        suits_huge_pages(bytes) ? huge_page_bytes : std::bit_floor(bytes) / 4);
 }
 
 }  // namespace

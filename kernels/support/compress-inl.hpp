@@ -36,8 +36,8 @@ HWY_INLINE V compress(V lanes, Mask keep) {
   return hn::Compress(lanes, keep);
 }
 
-/// A constant that the compiler cannot see. GCC turns a product with one that it can into shifts and
-/// sums, which take longer in vectors.
+/// A constant that the compiler cannot see. GCC turns a product with one that it can into shifts
+/// and sums, which take longer in vectors.
 template <class D>
 HWY_INLINE auto opaque(D d, hn::TFromD<D> value) {
   const volatile hn::TFromD<D> hidden = value;

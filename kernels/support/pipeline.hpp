@@ -13,6 +13,9 @@ namespace bitsieve {
 
 namespace pipeline_detail {
 
+/// A small job ends within so many items, and then never pays for starting threads.
+inline constexpr unsigned items_before_pool = 3;
+
 template <tbb::filter_mode Mode, class Work>
 struct Stage {
   Work work;
@@ -72,9 +75,13 @@ auto in_order(Work work) {
 template <class Item, class Load, class... Stages>
 void run_pipeline(Load load, const Stages&... stages) {
   const unsigned threads = thread_count();
-  if (threads == 1) {
-    for (Item item; load(item); check_interrupt()) (stages.work(item), ...);
-    return;
+  if (threads == 1 || !has_pool_started) {
+    Item item;
+    for (unsigned done = 0; threads == 1 || done < pipeline_detail::items_before_pool; ++done) {
+      if (!load(item)) return;
+      (stages.work(item), ...);
+      check_interrupt();
+    }
   }
   pipeline_detail::Recycler<Item> items;
   const auto source = tbb::make_filter<void, Item*>(tbb::filter_mode::serial_in_order,

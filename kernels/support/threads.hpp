@@ -7,6 +7,7 @@
 #include <oneapi/tbb/task_group.h>
 
 #include <algorithm>
+#include <atomic>
 #include <functional>
 
 #include "kernels/core/portable.hpp"
@@ -37,6 +38,9 @@ unsigned thread_count();
 /// So it is in the child of a `fork`, which may also have inherited their locks. It works alone.
 bool are_threads_lost();
 
+/// Whether any work has gone to oneTBB yet. Its start takes a millisecond.
+inline std::atomic<bool> has_pool_started = false;
+
 /// Whether this is one of oneTBB's own threads, at work.
 bool is_pool_thread();
 
@@ -47,6 +51,7 @@ void check_interrupt();
 /// our loops early and without a word.
 template <class Work>
 void run_apart(const Work& work) {
+  if (!has_pool_started) has_pool_started = true;
   tbb::task_group_context context(tbb::task_group_context::isolated);
   tbb::this_task_arena::isolate([&] { work(context); });
 }

@@ -24,8 +24,9 @@ void bitsieve::test::fuzz(std::string_view bytes) {
     require(quick == plain && std::equal(keys.data(), keys.data() + quick->keys, expected.data()));
   if (!plain || plain->signs.conflict()) return;
 
-  const std::string printed =
-      io::print_plainly({expected.data(), plain->keys}, {}, plain->signs.negative, notation);
+  Buffer<char> scratch;
+  const std::string_view printed = io::print_plainly({expected.data(), plain->keys}, {},
+                                                     plain->signs.negative, scratch, notation);
   require(io::parse_plainly(printed, notation, keys.data()).value().keys == plain->keys &&
           std::equal(keys.data(), keys.data() + plain->keys, expected.data()));
 }

@@ -48,15 +48,21 @@ class IntegerText : public testing::TestWithParam<i64> {
   test::ForcedInstructionSet forced_{GetParam()};
 };
 
+std::string printed_plainly(std::span<const u64> keys, std::span<const u64> counts, bool is_signed,
+                            Notation notation = Notation::integer) {
+  Buffer<char> scratch;
+  return std::string(print_plainly(keys, counts, is_signed, scratch, notation));
+}
+
 TEST_P(IntegerText, PrintsAsTheStandardLibraryDoes) {
   Buffer<char> scratch;
   for (const u64 greatest : {u64{9}, u64{1} << 25, u64{99'999'999}, u64{1} << 52, ~u64{0}}) {
     const std::vector<u64> keys = numbers(greatest);
     const std::vector<u64> counts = numbers(greatest / 2);
     for (const bool is_signed : {false, true}) {
-      EXPECT_EQ(print_quickly(keys, {}, is_signed, scratch), print_plainly(keys, {}, is_signed));
+      EXPECT_EQ(print_quickly(keys, {}, is_signed, scratch), printed_plainly(keys, {}, is_signed));
       EXPECT_EQ(print_quickly(keys, counts, is_signed, scratch),
-                print_plainly(keys, counts, is_signed));
+                printed_plainly(keys, counts, is_signed));
     }
   }
 }
@@ -66,7 +72,7 @@ TEST_P(IntegerText, PrintsEveryGroupOfFourDigits) {
   for (u64 four = 0; four < 10'000; ++four)
     keys.insert(keys.end(), {four * 10'000, four * 10'000 + 9999, four});
   Buffer<char> scratch;
-  EXPECT_EQ(print_quickly(keys, {}, false, scratch), print_plainly(keys, {}, false));
+  EXPECT_EQ(print_quickly(keys, {}, false, scratch), printed_plainly(keys, {}, false));
 }
 
 TEST_P(IntegerText, PrintsNeighboursAcrossEveryChangeOfLengthGroupAndSign) {
@@ -78,7 +84,7 @@ TEST_P(IntegerText, PrintsNeighboursAcrossEveryChangeOfLengthGroupAndSign) {
     std::iota(keys.begin(), keys.end(), middle - 700);
     keys[1100] = middle / 3;  // a stranger between two that are alike
     for (const bool is_signed : {false, true})
-      EXPECT_EQ(print_quickly(keys, {}, is_signed, scratch), print_plainly(keys, {}, is_signed));
+      EXPECT_EQ(print_quickly(keys, {}, is_signed, scratch), printed_plainly(keys, {}, is_signed));
   }
 }
 
@@ -106,7 +112,7 @@ TEST_P(IntegerText, ReadsBackThePhoneNumbersAndAddressesThatItPrints) {
   for (std::size_t i = 0; i < phones.size(); i += 2) phones[i] += phone_plus;
   for (const auto& [notation, keys] :
        {std::pair{Notation::phone, phones}, {Notation::ipv4, numbers(~u32{0})}}) {
-    const std::string text = print_plainly(keys, {}, false, notation);
+    const std::string text = printed_plainly(keys, {}, false, notation);
     EXPECT_EQ(parse_with(parse_plainly, text, notation).keys, keys);
     if (GetParam() == HWY_SCALAR) continue;
     EXPECT_EQ(parse_with(parse_quickly, text, notation), parse_with(parse_plainly, text, notation));

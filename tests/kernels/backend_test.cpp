@@ -156,6 +156,10 @@ TEST_P(AnyBackend, OneKeyAmongDenseOnesIsVeryFrequent) {
   }
 }
 
+TEST_P(AnyBackend, SomeKeysAmongSparseOnesAreFrequent) {
+  check(shuffled(random_keys(9000, 0, max64, 5) + few_distinct(7000, 3, 1) + Keys(2000, max64)));
+}
+
 TEST_P(AnyBackend, SortedAndReversedKeys) {
   const Keys keys = sorted(random_keys(6000, 0, 100'000, 6));
   check(keys);

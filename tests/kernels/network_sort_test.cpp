@@ -36,9 +36,9 @@ class NetworkSort : public testing::TestWithParam<i64> {
 };
 
 TEST_P(NetworkSort, SortsEverySizeThatItTakes) {
-  for (u64 size = 0; size < 1100; size += size < 300 ? 1 : 17) {
+  for (u64 size = 0; size < 10'000; size += size < 300 ? 1 : size / 5) {
     const bool taken = check(random_keys(size, 0, ~u64{0}, size), size % 2 == 0);
-    EXPECT_TRUE(taken || size > 128 || GetParam() == HWY_SCALAR);
+    EXPECT_TRUE(taken || size > 512 || GetParam() == HWY_SCALAR);
     check(random_keys(size, -(size / 2), size, size), true);
     check(random_keys(size, ~u64{3}, 3, size), false);
   }

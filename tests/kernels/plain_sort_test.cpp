@@ -23,6 +23,10 @@ std::vector<Key> scrambled_keys(std::size_t size, Scramble scramble) {
 
 constexpr Scramble any_key = [](u64 random) { return random; };
 constexpr Scramble packed_pair = [](u64 random) { return random % 200 << 40 | random >> 54; };
+constexpr Scramble any_width = [](u64 random) { return random >> random % 64; };
+constexpr Scramble with_outliers = [](u64 random) {
+  return random % 200 == 0 ? random : 1'000'000 + (random >> 45);
+};
 
 class PlainSort : public testing::TestWithParam<i64> {
  protected:
@@ -41,7 +45,7 @@ class PlainSort : public testing::TestWithParam<i64> {
   }
 
   static void check(Scramble scramble) {
-    for (const std::size_t size : {0, 130, 700, 20'001}) {
+    for (const std::size_t size : {0, 700, 4101, 20'001}) {
       for (const bool is_signed : {false, true}) {
         check_as<u32>(size, scramble, is_signed);
         check_as<u64>(size, scramble, is_signed);
@@ -65,7 +69,15 @@ TEST_P(PlainSort, SortsKeysThatTwoDigitsTellApart) {
 TEST_P(PlainSort, SortsKeysThatNeedMoreDigits) {
   check(packed_pair);
   check([](u64 random) { return (core::mix(random % 40) >> 34) + (random >> 56); });
-  check([](u64 random) { return random >> random % 64; });
+}
+
+TEST_P(PlainSort, SortsHeavyTailsAndFarOutliers) {
+  check(any_width);
+  check([](u64 random) { return u64{static_cast<u32>(random >> 32) >> random % 32}; });
+  check([](u64 random) { return -any_width(random); });
+  check(with_outliers);
+  check([](u64 random) { return random % 8 == 0 ? u64{1} << 63 : (random >> 40) - 5000; });
+  check([](u64 random) { return random % 70 == 0 ? random >> 50 : ~u64{0} - (random >> 44); });
 }
 
 TEST_P(PlainSort, SortsCloseKeysThatTheSampleMisses) {
@@ -85,6 +97,15 @@ TEST(DigitPlanning, TakesNoMoreDigitsThanTheKeysNeed) {
   const auto pairs =
       cpu::plan_digits<u64>(scrambled_keys<u64>(5000, packed_pair), 0, lanes).value();
   EXPECT_LE(pairs.size, 3);
+}
+
+TEST(DigitPlanning, ScalesKeysThatPlainDigitsWouldCrowd) {
+  const auto scaling_for = [](Scramble scramble) {
+    return cpu::plan_digits<u64>(scrambled_keys<u64>(20'001, scramble), 0, 4).value().scale.scaling;
+  };
+  EXPECT_EQ(scaling_for(any_key), cpu::Scaling::plain);
+  EXPECT_EQ(scaling_for(any_width), cpu::Scaling::magnitude);
+  EXPECT_EQ(scaling_for(with_outliers), cpu::Scaling::clamped);
 }
 
 }  // namespace

@@ -161,6 +161,23 @@ TEST_P(AnySet, CombinesEveryFormWithEveryOther) {
   });
 }
 
+TEST_P(AnySet, AnswersManyLookupsInANarrowSet) {
+  const u64 first = -2 * slice;
+  Keys members;
+  for (const auto& [place, count] : {std::pair<u64, u64>{0, 2}, {1, 9000}, {3, slice}, {4, 300}}) {
+    const Keys some = draw_slice(first + place * slice, count, place);
+    members.insert(members.end(), some.begin(), some.end());
+  }
+  const Shadowed narrow = build(members, true);
+  Keys probes(7 * slice / 3);
+  for (u64 i = 0; i < probes.size(); ++i) probes[i] = first - slice + 3 * i;
+  for (const bool is_signed : {false, true}) {
+    check_lookups(*narrow.set, narrow.shadow, probes, is_signed);
+    check_lookups(*narrow.set, narrow.shadow, std::vector<u32>(probes.begin(), probes.end()),
+                  is_signed);
+  }
+}
+
 TEST_P(AnySet, CombinesCrowdedListsOfAnyLength) {
   on_threads([&] {
     std::mt19937_64 random(1);

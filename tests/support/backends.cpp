@@ -21,6 +21,7 @@ cpu::Tuning tiny_cpu_tuning() {
       .batch_keys = 1 << 10,
       .bloom_share_keys = 500,
       .cached_filter_bytes = 1000,
+      .grouped_lookup_bytes = 1000,
       .bloom_batch_keys = 1500,
       .sets = {.part_bytes = 300, .batch_keys = 500},
   };

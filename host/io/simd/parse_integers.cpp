@@ -141,8 +141,9 @@ HWY_INLINE auto join_pairs(V pairs, i32 base) {
   const hn::Repartition<std::int16_t, Words> d16;
   const hn::Repartition<i32, Words> d32;
   auto odd = hn::Zero(d32);
-  const auto even = hn::ReorderWidenMulAccumulate(
-      d32, hn::BitCast(d16, pairs), hn::BitCast(d16, hn::Set(d32, 1 << 16 | base)), hn::Zero(d32), odd);
+  const auto even = hn::ReorderWidenMulAccumulate(d32, hn::BitCast(d16, pairs),
+                                                  hn::BitCast(d16, hn::Set(d32, 1 << 16 | base)),
+                                                  hn::Zero(d32), odd);
   return hn::RearrangeToOddPlusEven(even, odd);
 }
 
@@ -174,7 +175,8 @@ HWY_INLINE std::size_t convert_runs(const u8* text, std::span<const u16> edges, 
   for (std::size_t i = 0; i < runs; i += hn::Lanes(d)) {
     const auto fours = hn::ConcatEven(d16, fours_at(2 * i + hn::Lanes(d)), fours_at(2 * i));
     const auto eights = hn::BitCast(d, join_pairs(fours, 10'000));
-    hn::StoreU(hn::Add(low_half_times(eights, 100'000'000), hn::ShiftRight<32>(eights)), d, keys + i);
+    hn::StoreU(hn::Add(low_half_times(eights, 100'000'000), hn::ShiftRight<32>(eights)), d,
+               keys + i);
   }
   return longest;
 }

@@ -135,12 +135,14 @@ char* print_neighbours(std::span<const u64> numbers, bool is_signed, char* out) 
   // Stores are the limit, and one can write a whole line of this length.
   const hn::Full128<u64> d;
   const auto shared = hn::LoadU(d, reinterpret_cast<const u64*>(between.data()));
-  const auto skipping = hn::Iota(hn::Full128<u8>(), static_cast<u8>(8 - own)) & hn::Set(hn::Full128<u8>(), 15);
+  const auto skipping =
+      hn::Iota(hn::Full128<u8>(), static_cast<u8>(8 - own)) & hn::Set(hn::Full128<u8>(), 15);
   const std::size_t whole = length < 16 ? numbers.size() : 0;
 #pragma GCC unroll 8
   for (; done < whole; ++done, place += length + 1) {
     const auto line = hn::InterleaveLower(d, hn::LoadU(d, &groups[done]), shared);
-    hn::StoreU(hn::TableLookupBytes(line, skipping), hn::Full128<u8>(), reinterpret_cast<u8*>(place));
+    hn::StoreU(hn::TableLookupBytes(line, skipping), hn::Full128<u8>(),
+               reinterpret_cast<u8*>(place));
   }
 #endif
   for (; done < numbers.size(); ++done, place += length + 1) {

@@ -8,7 +8,7 @@
 
 namespace bitsieve::io {
 
-/// As `print_plainly`. The text lives in `scratch`.
+/// As `print_plainly`.
 std::string_view print_quickly(std::span<const u64> keys, std::span<const u64> counts,
                                bool is_signed, Buffer<char>& scratch);
 

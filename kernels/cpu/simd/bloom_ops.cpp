@@ -68,15 +68,25 @@ struct Step {
     const WordTag d;
     const auto start = hn::Set(d, reinterpret_cast<u64>(filter.sectors));
     constexpr std::size_t lanes = hn::MaxLanes(d);
-#pragma GCC unroll 2
-    for (; done + lanes <= count; done += lanes) {
-      const auto [lows, highs] = hashes_of(from + done);
-      const auto firsts = lower_times(slices_of(filter.shape, lows), filter.shape.slice_sectors);
-      for (u32 number = 0; number < wanted.count; ++number) {
-        const WordVector some = randoms_at(highs, wanted.first + number);
-        hn::StoreU(some, d, &probes[number * count + done]);
-        hn::StoreU(start + hn::ShiftLeft<5>(firsts + sectors_in_slices(filter.shape, some)), d,
-                   reinterpret_cast<u64*>(&sectors[number * count + done]));
+    // One loop would be so long a chain that its rounds could not overlap.
+    done = count - count % lanes;
+    std::array<u64, bloom_step_probes> lows;
+    std::array<u64, bloom_step_probes> highs;
+    for (std::size_t i = 0; i < done; i += lanes) {
+      const HashVector hashes = hashes_of(from + i);
+      hn::StoreU(hashes.low, d, &lows[i]);
+      hn::StoreU(hashes.high, d, &highs[i]);
+    }
+    for (u32 number = 0; number < wanted.count; ++number) {
+      u64* const own = &probes[number * count];
+      for (std::size_t i = 0; i < done; i += lanes)
+        hn::StoreU(randoms_at(hn::LoadU(d, &highs[i]), wanted.first + number), d, own + i);
+      for (std::size_t i = 0; i < done; i += lanes) {
+        const auto slices = slices_of(filter.shape, hn::LoadU(d, &lows[i]));
+        const auto places = lower_times(slices, filter.shape.slice_sectors) +
+                            sectors_in_slices(filter.shape, hn::LoadU(d, own + i));
+        hn::StoreU(start + hn::ShiftLeft<5>(places), d,
+                   reinterpret_cast<u64*>(&sectors[number * count + i]));
       }
     }
 #endif
@@ -184,10 +194,14 @@ void find_parts(core::BloomShape shape, unsigned shift, std::span<const Key> key
 #if HWY_TARGET == HWY_AVX2
     const hn::Rebind<u8, WordTag> bytes;
     constexpr std::size_t lanes = hn::MaxLanes(bytes);
-#pragma GCC unroll 2
-    for (; done + lanes <= end; done += lanes) {
-      const WordVector slices = slices_of(shape, hashes_of(&keys[done]).low);
-      hn::StoreU(hn::TruncateTo(bytes, hn::ShiftRightSame(slices, shift)), bytes, parts + done);
+    const WordTag d;
+    std::array<u64, step_keys> lows;
+    done = end - (end - first) % lanes;
+    for (std::size_t i = first; i < done; i += lanes)
+      hn::StoreU(hashes_of(&keys[i]).low, d, &lows[i - first]);
+    for (std::size_t i = first; i < done; i += lanes) {
+      const WordVector slices = slices_of(shape, hn::LoadU(d, &lows[i - first]));
+      hn::StoreU(hn::TruncateTo(bytes, hn::ShiftRightSame(slices, shift)), bytes, parts + i);
     }
 #endif
     for (std::size_t i = done; i < end; ++i)

@@ -26,8 +26,8 @@ using Counts = std::array<u32, 1 << most_digit_bits>;
 /// a store to an unknown place starts again. So cursors move on for two keys at once, and the
 /// stores wait until several places are known.
 template <Scaling How, class Key>
-HWY_NOINLINE void deal_by_digit(const Key* keys, std::size_t size, Scale<Key> scale, Digit digit, u32* cursors,
-                                Key* out) {
+HWY_NOINLINE void deal_by_digit(const Key* keys, std::size_t size, Scale<Key> scale, Digit digit,
+                                u32* cursors, Key* out) {
   constexpr std::size_t step = 8;
   scale.scaling = How;
   std::exclusive_scan(cursors, cursors + digit.mask + 1, cursors, 0U);
@@ -52,8 +52,8 @@ HWY_NOINLINE void deal_by_digit(const Key* keys, std::size_t size, Scale<Key> sc
 
 /// Two digits at a time cost little more than one.
 template <Scaling How, class Key, class... Places>
-HWY_INLINE void count_digits(std::span<const Key> keys, Scale<Key> scale, const Digit* digits, Counts* counts,
-                             Places... places) {
+HWY_INLINE void count_digits(std::span<const Key> keys, Scale<Key> scale, const Digit* digits,
+                             Counts* counts, Places... places) {
   scale.scaling = How;
   const std::array own{digits[places]...};
   (std::fill_n(counts[places].begin(), own[places].mask + 1, 0), ...);
@@ -75,7 +75,8 @@ void order_by(std::span<const Key> keys, const DigitPlan<Key>& plan, Key* out, K
   };
   std::size_t left = plan.size;
   for (; left >= 2; left -= 2) {
-    count_digits<How, Key>({from, keys.size()}, plan.scale, &plan.digits[left - 2], counts.data(), 0, 1);
+    count_digits<How, Key>({from, keys.size()}, plan.scale, &plan.digits[left - 2], counts.data(),
+                           0, 1);
     deal(plan.digits[left - 1], counts[1]);
     deal(plan.digits[left - 2], counts[0]);
   }

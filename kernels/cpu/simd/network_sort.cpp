@@ -45,7 +45,7 @@ HWY_INLINE void merge_runs(D d, std::span<hn::Vec<D> > vectors, std::size_t half
 /// Every comparison puts the lesser key first. So the vectors that are missing from a power of two
 /// act as if they held the greatest key, and are left out.
 template <class D>
-HWY_INLINE void sort_by_rows(D d, std::span<hn::Vec<D>> vectors) {
+HWY_INLINE void sort_by_rows(D d, std::span<hn::Vec<D> > vectors) {
   for (auto& vector : vectors) vector = sort_lanes(d, vector);
   for (std::size_t half = 1; half < vectors.size(); half *= 2) {
     for (std::size_t first = 0; first + half < vectors.size(); first += 2 * half) {

@@ -139,8 +139,23 @@ void contains(core::SetView set, SliceIndex index, std::span<const Key> keys, bo
   }
 }
 
+template <class Key>
+void contains_flat(FlatSet set, std::span<const Key> keys, bool is_signed, u8* HWY_RESTRICT found) {
+  const auto* const bytes = reinterpret_cast<const u8*>(set.words);
+  const u64 beyond = set.slices << core::set_slice_bits;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const auto slice = static_cast<u64>(core::slice_number(keys[i], is_signed) - set.first_slice);
+    const u64 bit = std::min(
+        std::min(slice, set.slices) << core::set_slice_bits | static_cast<u16>(keys[i]), beyond);
+    found[i] = bytes[bit / 8] >> bit % 8 & 1;
+  }
+}
+
+template <class Key>
+constexpr LookupOps<Key> ops{contains<Key>, contains_flat<Key>};
+
 const auto* tables() {
-  static constexpr std::tuple all{LookupOps<u32>{contains<u32>}, LookupOps<u64>{contains<u64>}};
+  static constexpr std::tuple all{ops<u32>, ops<u64>};
   return &all;
 }
 

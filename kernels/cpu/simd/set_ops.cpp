@@ -65,7 +65,7 @@ void combine_as(SetView first, SetView second, SetImage& out) {
   Workbench bench;
   const auto emit = [&](i64 number, Members members) HWY_ATTR { out.append(number, members); };
   const auto both = [&](i64 number, Members a, Members b)
-                        HWY_ATTR { emit(number, bench.combine<Operation>(a, b)); };
+                        HWY_ATTR { emit(number, bench.combine<Operation>(a, b, &out)); };
   walk<Operation>(first, second, both, emit);
 }
 
@@ -84,7 +84,7 @@ u64 count_common(SetView first, SetView second) {
   const auto both = [&](i64 /*number*/, Members a, Members b) HWY_ATTR {
     count += core::is_bitmap(a.size) && core::is_bitmap(b.size)
                  ? combine_bitmaps<SetOperation::set_and>(a.bitmap(), b.bitmap(), nullptr)
-                 : bench.combine<SetOperation::set_and>(a, b).size;
+                 : bench.combine<SetOperation::set_and>(a, b, nullptr).size;
   };
   walk<SetOperation::set_and>(first, second, both, [](i64 /*number*/, Members /*members*/) {});
   return count;

@@ -12,6 +12,7 @@
 #include "kernels/core/set.hpp"
 #include "kernels/cpu/simd/lists-inl.hpp"
 #include "kernels/cpu/simd/plane_ops.hpp"
+#include "kernels/set_image.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bitsieve::cpu::HWY_NAMESPACE {
@@ -28,9 +29,7 @@ HWY_INLINE List list_of(Members members) {
 template <SetOperation Operation>
 HWY_INLINE u32 combine_bitmaps(const u64* a, const u64* b, u64* out) {
   const hn::ScalableTag<u64> d;
-  auto count = hn::Zero(d);
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < slice_words; i += hn::Lanes(d)) {
+  const auto vector_at = [&](std::size_t i) HWY_ATTR {
     const auto x = hn::LoadU(d, a + i);
     const auto y = hn::LoadU(d, b + i);
     const auto words = Operation == SetOperation::set_and   ? hn::And(x, y)
@@ -38,16 +37,36 @@ HWY_INLINE u32 combine_bitmaps(const u64* a, const u64* b, u64* out) {
                        : Operation == SetOperation::set_xor ? hn::Xor(x, y)
                                                             : hn::AndNot(y, x);
     if (out != nullptr) hn::StoreU(words, d, out + i);
-    count = hn::Add(count, hn::PopulationCount(words));
+    return words;
+  };
+  // Carry-save adders leave one vector in four to be counted (Harley and Seal).
+  using Words = hn::Vec<decltype(d)>;
+  const auto carry = [](Words& sum, Words x, Words y) HWY_ATTR {
+    const Words odd = hn::Xor(x, y);
+    const Words carried = hn::Or(hn::And(x, y), hn::And(odd, sum));
+    sum = hn::Xor(sum, odd);
+    return carried;
+  };
+  const std::size_t lanes = hn::Lanes(d);
+  Words ones = hn::Zero(d);
+  Words twos = ones;
+  Words fours = ones;
+  for (std::size_t i = 0; i < slice_words; i += 4 * lanes) {
+    const Words first = carry(ones, vector_at(i), vector_at(i + lanes));
+    const Words second = carry(ones, vector_at(i + 2 * lanes), vector_at(i + 3 * lanes));
+    fours = hn::Add(fours, hn::PopulationCount(carry(twos, first, second)));
   }
-  return static_cast<u32>(hn::GetLane(hn::SumOfLanes(d, count)));
+  const auto sum = [&](Words counts) HWY_ATTR { return hn::GetLane(hn::SumOfLanes(d, counts)); };
+  return static_cast<u32>(4 * sum(fours) + 2 * sum(hn::PopulationCount(twos)) +
+                          sum(hn::PopulationCount(ones)));
 }
 
 /// Where one slice after another is worked out, in the L1 cache. A result lasts until the next.
 class Workbench {
  public:
+  /// `result` is the set that it will be appended to, if any.
   template <SetOperation Operation>
-  HWY_INLINE Members combine(Members a, Members b) {
+  HWY_INLINE Members combine(Members a, Members b, SetImage* result) {
     if (core::is_list(a.size) && core::is_list(b.size)) return combine_lists<Operation>(a, b);
     if (core::is_full(a.size) || core::is_full(b.size)) return combine_full<Operation>(a, b);
     if (Operation != SetOperation::set_minus && core::is_list(b.size)) std::swap(a, b);
@@ -55,8 +74,8 @@ class Workbench {
       return probe(list_of(a), b.bitmap(), Operation == SetOperation::set_and);
     if (core::is_list(a.size)) return patch<Operation>(b.bitmap(), list_of(a));
     if (core::is_list(b.size)) return patch<Operation>(a.bitmap(), list_of(b));
-    return settle(bitmap_.data(),
-                  combine_bitmaps<Operation>(a.bitmap(), b.bitmap(), bitmap_.data()));
+    u64* const words = result != nullptr ? result->next_bitmap() : bitmap_.data();
+    return settle(words, combine_bitmaps<Operation>(a.bitmap(), b.bitmap(), words));
   }
 
   /// Takes the keys of one slice off the front of ascending keys.
