@@ -178,10 +178,7 @@ nb::dict info(const FilterObject& self) {
 }
 
 int contains_slot(PyObject* self, PyObject* key) {
-  return as_slot([&] {
-    if (!nb::inst_ready(self)) throw nb::type_error("the filter was never initialised");
-    return has(*nb::inst_ptr<FilterObject>(self), key);
-  });
+  return as_slot([&] { return has(object_in<FilterObject>(self), key); });
 }
 
 }  // namespace

@@ -38,6 +38,13 @@ inline nb::object helper(const char* module, const char* name) {
 /// Sets Python's error from the exception that is being handled.
 void raise_in_python() noexcept;
 
+/// The object behind a slot's `self`, whose type Python has checked already.
+template <class Object>
+Object& object_in(PyObject* self) {
+  if (!nb::inst_ready(self)) throw nb::type_error("the object was never initialised");
+  return *nb::inst_ptr<Object>(self);
+}
+
 /// For a type slot, which is quicker than a method because nanobind does not wrap it.
 template <class Work>
 int as_slot(const Work& work) noexcept {

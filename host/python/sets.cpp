@@ -163,7 +163,7 @@ void bind_operation(nb::class_<SetObject>& type, SetOperation operation, const c
 }
 
 int contains_slot(PyObject* self, PyObject* key) {
-  return as_slot([&] { return has(nb::cast<SetObject&>(nb::handle(self)), key); });
+  return as_slot([&] { return has(object_in<SetObject>(self), key); });
 }
 
 }  // namespace

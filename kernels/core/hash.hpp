@@ -41,7 +41,12 @@ BITSIEVE_HOST_DEVICE inline u64 load(const char* bytes) {
 
 /// The two halves of the full product, folded together.
 BITSIEVE_HOST_DEVICE inline u64 fold(u64 word, u64 factor) {
+#ifdef __CUDA_ARCH__
   return word * factor ^ scale(word, factor);
+#else
+  const auto product = static_cast<__uint128_t>(word) * factor;  // GCC would multiply twice
+  return static_cast<u64>(product) ^ static_cast<u64>(product >> 64);
+#endif
 }
 
 /// Three Feistel rounds. They are a permutation, so no input can wipe out what came before it.
@@ -55,18 +60,29 @@ BITSIEVE_HOST_DEVICE inline Hash absorb(Hash state, u64 first, u64 second) {
 
 }  // namespace hash_detail
 
-/// Not cryptographic: collisions can be made on purpose.
-BITSIEVE_HOST_DEVICE inline Hash hash_bytes(const char* bytes, std::size_t size) {
+inline constexpr std::size_t hash_block_bytes = 16;
+
+BITSIEVE_HOST_DEVICE constexpr Hash start_hash(std::size_t size) {
+  const u64 start = (size + 1) * golden_step;
+  return {start, start * golden_step};
+}
+
+BITSIEVE_HOST_DEVICE inline Hash hash_block(Hash state, const char* block) {
+  using hash_detail::load;
+  return hash_detail::absorb(state, load<u64>(block), load<u64>(block + 8));
+}
+
+/// `state` has taken the blocks before `done`, and at least one byte is left unless there are none.
+BITSIEVE_HOST_DEVICE inline Hash finish_hash(Hash state, const char* bytes, std::size_t size,
+                                             std::size_t done) {
   using hash_detail::absorb;
   using hash_detail::load;
-  const u64 start = (size + 1) * golden_step;
-  Hash state{start, start * golden_step};
   // The last words may overlap those before them, which the size in the state makes unambiguous.
   const char* end = bytes + size;
-  if (size > 16) {
-    for (; end - bytes > 16; bytes += 16)
-      state = absorb(state, load<u64>(bytes), load<u64>(bytes + 8));
-    state = absorb(state, load<u64>(end - 16), load<u64>(end - 8));
+  if (size > hash_block_bytes) {
+    for (; size - done > hash_block_bytes; done += hash_block_bytes)
+      state = hash_block(state, bytes + done);
+    state = hash_block(state, end - hash_block_bytes);
   } else if (size >= 8) {
     state = absorb(state, load<u64>(bytes), load<u64>(end - 8));
   } else if (size >= 4) {
@@ -75,6 +91,11 @@ BITSIEVE_HOST_DEVICE inline Hash hash_bytes(const char* bytes, std::size_t size)
     state = absorb(state, load<u8>(bytes) << 8 | load<u8>(bytes + size / 2), load<u8>(end - 1));
   }
   return {mix(state.low + state.high), state.high};
+}
+
+/// Not cryptographic: collisions can be made on purpose.
+BITSIEVE_HOST_DEVICE inline Hash hash_bytes(const char* bytes, std::size_t size) {
+  return finish_hash(start_hash(size), bytes, size, 0);
 }
 
 }  // namespace bitsieve::core

@@ -5,6 +5,7 @@
 
 #include "kernels/cpu/array_select.hpp"
 #include "kernels/cpu/bloom_layer.hpp"
+#include "kernels/cpu/hash_texts.hpp"
 #include "kernels/cpu/set.hpp"
 #include "kernels/cpu/set_build.hpp"
 #include "kernels/cpu/simd/key_ops.hpp"
@@ -41,6 +42,9 @@ class CpuBackend final : public Backend {
   std::unique_ptr<BloomLayer> make_bloom_layer(core::BloomShape shape,
                                                Buffer<core::Sector> sectors) override {
     return cpu::make_bloom_layer(shape, std::move(sectors), tuning_);
+  }
+  void hash(std::span<const std::string_view> keys, std::span<core::Hash> hashes) override {
+    hash_texts(keys, hashes);
   }
 
  private:
