@@ -99,8 +99,8 @@ void SetImage::clear() {
 void SetImage::trim() {
   constexpr u64 negligible_bytes = 1024;
   const u64 live = used_.bytes() - dead_words_ * sizeof(u64);
-  // Pages that were never touched take no memory.
-  const u64 held = std::min(room_.bytes(), used_.bytes() + 2 * huge_page_bytes);
+  // Pages that were never touched take no memory, unless an earlier owner touched them.
+  const u64 held = std::min(room_.bytes(), used_.bytes() + largest_reused_bytes);
   if (held <= 4 * live + negligible_bytes) return;
   try {
     *this = copy_of(view());

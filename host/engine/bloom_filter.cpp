@@ -76,21 +76,28 @@ void spell_all(std::span<const Key> keys, KeyType type, Stretch& item) {
   item.keys = item.spelled;
 }
 
-/// Calls `direct(keys, first)` for the integers, or for one batch of them after another as 64 bits.
+/// Calls `direct(keys, first)` for one batch of the integers after another, as 64 bits.
 template <class Key, class Direct>
-void pass_integers(std::span<const Key> keys, const Direct& direct) {
-  if constexpr (sizeof(Key) == sizeof(u64)) {
-    direct(keys, 0);
-  } else {
-    constexpr std::size_t cached_keys = std::size_t{1} << 16;
-    constexpr std::size_t shared_keys = std::size_t{1} << 20;  // enough for many threads
-    const std::size_t batch_keys = thread_count() == 1 ? cached_keys : shared_keys;
-    Buffer<i64> storage;
-    for (std::size_t first = 0; first < keys.size(); first += batch_keys) {
-      if (first > 0) check_interrupt();
-      const std::span<i64> wide = storage.take(std::min(batch_keys, keys.size() - first));
-      for_each_share(wide.size(), cached_keys,
-                     [&](u64 at, u64 count) { std::copy_n(&keys[first + at], count, &wide[at]); });
+void pass_integers(std::span<const Key> keys, const Execution& execution, const Direct& direct) {
+  constexpr bool are_wide = sizeof(Key) == sizeof(u64);
+  constexpr u64 cached_keys = u64{1} << 16;
+  constexpr u64 shared_keys = u64{1} << 20;  // enough for many threads
+  constexpr u64 budget_per_key = 256;        // a large batch is copied, at up to 18 bytes a key
+  const u64 batch_keys = std::min(
+      are_wide              ? unlimited
+      : thread_count() == 1 ? cached_keys
+                            : shared_keys,
+      execution.memory == 0 ? unlimited : std::max(cached_keys, execution.memory / budget_per_key));
+  Buffer<i64> storage;
+  for (u64 first = 0, count = 0; first < keys.size(); first += count) {
+    if (first > 0) check_interrupt();
+    count = std::min(batch_keys, keys.size() - first);
+    if constexpr (are_wide) {
+      direct(keys.subspan(first, count), first);
+    } else {
+      const std::span<i64> wide = storage.take(count);
+      for_each_share(count, cached_keys,
+                     [&](u64 at, u64 some) { std::copy_n(&keys[first + at], some, &wide[at]); });
       direct(std::span<const i64>(wide), first);
     }
   }
@@ -114,7 +121,7 @@ void pass_keys(KeyType type, const BloomFilter::Keys& keys, const Execution& exe
       if (are_integers && (type == KeyType::phone || type == KeyType::email))
         throw UsageError(fmt::format("the filter takes {} keys, which are strings", name_of(type)));
       if constexpr (are_integers) {
-        if (type == KeyType::integer) return pass_integers(all, direct);
+        if (type == KeyType::integer) return pass_integers(all, execution, direct);
       }
       const auto spell = [&](Stretch& item) {
         spell_all(all.subspan(item.first, item.count), type, item);

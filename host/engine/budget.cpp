@@ -24,7 +24,8 @@ constexpr u64 most_item_bytes = 128 * mebibyte;
 constexpr u64 short_lines_factor = 40;
 /// and so many if they are long, for its copies.
 constexpr u64 long_lines_factor = 6;
-/// Below this, rounding buffers up to huge pages would show.
+/// Below this for each thread, or twice this in all, rounding buffers up and keeping freed ones
+/// would show.
 constexpr u64 tight_thread_bytes = 256 * mebibyte;
 
 std::string spell(u64 bytes) {
@@ -111,7 +112,7 @@ Budget Budget::share(unsigned ways) const {
 }
 
 bool Budget::is_tight() const {
-  return working_bytes() < threads_ * tight_thread_bytes;
+  return working_bytes() < std::max(threads_, 2U) * tight_thread_bytes;
 }
 
 u64 Budget::working_bytes() const {

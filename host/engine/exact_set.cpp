@@ -77,7 +77,7 @@ u8 ExactSet::shard_count() const {
 }
 
 bool ExactSet::try_insert(Keys keys, std::span<const u64> hashes, std::span<u8> fresh) {
-  constexpr u64 slot_bytes = 48;
+  constexpr u64 slot_bytes = 40;
   if (has_spilled()) return false;
   const u64 table_bytes = (bytes_ - bytes_ / tape_share) / (reference_ ? 2 : 1);
   const bool has_room = !is_memory_short_ && table_->make_room(keys, table_bytes) &&

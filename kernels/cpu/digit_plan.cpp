@@ -71,6 +71,7 @@ class Glance {
 
  private:
   static constexpr std::size_t most_keys = 256;
+  static_assert(most_keys <= network_vectors, "even the narrowest network must take them");
   using Keys = std::array<Key, most_keys>;
 
   template <class Test>
@@ -100,11 +101,13 @@ std::pair<Key, Key> base_and_differing_bits(std::span<const Key> keys, Key origi
 }
 
 /// Takes digits from the top of the `unsorted` bits until they suffice. Nothing if that takes more
-/// than so many of them, or of passes.
+/// than so many passes, or more than two digits on a scale that is not plain.
 template <class Key>
 std::optional<DigitPlan<Key>> take_digits(Scale<Key> scale, Key unsorted, std::size_t keys,
-                                          const Glance<Key>& glance, std::size_t most_digits,
-                                          double most_passes) {
+                                          const Glance<Key>& glance, double most_passes) {
+  const bool is_plain = scale.scaling == Scaling::plain;
+  const std::size_t most_digits = is_plain ? DigitPlan<Key>::most_digits : 2;
+  if (!is_plain) most_passes /= scaled_passes;
   const unsigned wanted = std::min(width_of(keys) + spare_digit_bits, 2 * most_digit_bits);
   const unsigned width = width_of(unsorted) - (unsorted == 0 ? 0 : std::countr_zero(unsorted));
   const unsigned even_bits = (std::min(width, wanted) + 1) / 2;
@@ -118,7 +121,7 @@ std::optional<DigitPlan<Key>> take_digits(Scale<Key> scale, Key unsorted, std::s
     plan.digits[plan.size++] = digit;
     unsorted &= (Key{1} << digit.shift) - 1;
   }
-  plan.is_exact = unsorted == 0 && scale.scaling == Scaling::plain;
+  plan.is_exact = unsorted == 0 && is_plain;
   return plan;
 }
 
@@ -131,18 +134,16 @@ std::optional<DigitPlan<Key>> plan_digits(std::span<const Key> keys, Key origin,
   const Glance<Key> glance(keys, origin);
   const auto [base, differing] = base_and_differing_bits(keys, origin, glance.reach());
   const double passes = glance.levels(keys.size()) * passes_per_level / lanes;
-  const auto plain = take_digits<Key>({Scaling::plain, base}, differing, keys.size(), glance,
-                                      DigitPlan<Key>::most_digits, passes);
+  const auto plain = take_digits({Scaling::plain, base}, differing, keys.size(), glance, passes);
   if (plain && plain->size <= enough_plain_digits) return plain;
 
-  const auto take_two = [&](Scale<Key> scale, Key greatest) {
-    return take_digits(scale, bits_up_to(greatest), keys.size(), glance, 2, passes / scaled_passes);
-  };
   const Scale<Key> clamp = glance.clamp(origin);
-  const Key bulk = clamp.ceiling - clamp.floor;
-  if (const auto clamped = bulk < differing / 16 ? take_two(clamp, bulk) : std::nullopt)
-    return clamped;
-  const auto by_magnitude = take_two({Scaling::magnitude, base}, magnitude_of(differing));
+  if (const Key bulk = clamp.ceiling - clamp.floor; bulk < differing / 16) {
+    if (const auto clamped = take_digits(clamp, bits_up_to(bulk), keys.size(), glance, passes))
+      return clamped;
+  }
+  const auto by_magnitude = take_digits(
+      {Scaling::magnitude, base}, bits_up_to(magnitude_of(differing)), keys.size(), glance, passes);
   return by_magnitude ? by_magnitude : plain;
 }
 

@@ -58,7 +58,7 @@ struct DigitPlan {
   Scale<Key> scale;
   std::array<Digit, most_digits> digits{};  ///< the most significant first
   std::size_t size = 0;
-  bool is_exact = false;  ///< whether no bits below them differ either
+  bool is_exact = false;  ///< whether keys with the same digits are equal
 
   /// Keys for which this is the same have the same digits, down to the one at this place.
   [[nodiscard]] Key prefix(Key key, std::size_t place) const {

@@ -149,7 +149,7 @@ void Resolver::put_in_order(const Bag<Key>& bag, Job& job) {
   if (surplus_.empty()) return;
   if (bag.size + surplus_total_ > job.tuning.max_slice_keys ||
       surplus_.size() > bag.size / keys_per_merged_run) {
-    convert_to_runs();
+    return convert_to_runs();
   }
   std::sort(surplus_.begin(), surplus_.end(), [](auto a, auto b) { return a.key < b.key; });
 }

@@ -99,7 +99,7 @@ class Resolver {
   u64 start_ = 0;  ///< the key that offset 0 and bit 0 stand for
   Form loaded_;
   Form result_;
-  std::vector<Run<u64>> surplus_;  ///< further copies that the forms lack, by ascending offset
+  std::vector<Run<u64>> surplus_;  ///< further copies, by offset; only where repeats are kept
   u64 surplus_total_ = 0;
   std::tuple<Scratch<u32>, Scratch<u64>> scratch_;
   Buffer<u32> ranks_;

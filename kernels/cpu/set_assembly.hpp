@@ -21,7 +21,7 @@ struct SetPart {
 /// its thread's cache, then given a place, and then copied there.
 class SetAssembly {
  public:
-  /// Room that is not needed costs nothing; too little costs a copy.
+  /// Room that is not needed is given back; too little costs a copy.
   explicit SetAssembly(SetExtent expected) { whole_.reserve(expected); }
 
   /// The stage that follows the one that fills `image`, and the stage after that.

@@ -21,7 +21,7 @@ constexpr std::size_t small_bytes = std::size_t{32} << 10;
 
 /// The buffers that were freed last. `free` would hand them back to the system, and clearing them
 /// again can take longer than the work on a million keys. Nobody waits for the lock, which a forked
-/// child may never get.
+/// child may never get; a call that finds it taken does without the spares.
 class Spares {
  public:
   void* take(std::size_t bytes) {
@@ -49,7 +49,7 @@ class Spares {
 #ifdef __SANITIZE_ADDRESS__
   static constexpr std::size_t most_bytes = 0;  // reuse would hide faults
 #else
-  static constexpr std::size_t most_bytes = std::size_t{48} << 20;
+  static constexpr std::size_t most_bytes = 2 * largest_reused_bytes;
 #endif
 
   struct Spare {

@@ -9,6 +9,9 @@ namespace bitsieve {
 
 inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 
+/// A new buffer of up to this size may be one that was freed, with all of its pages in memory.
+inline constexpr std::size_t largest_reused_bytes = std::size_t{24} << 20;
+
 /// What memory is for, which decides how it is best allocated.
 enum class Use {
   bulk,        ///< aligned to a cache line

@@ -160,6 +160,7 @@ TEST(Filter, ItsBytesAndAnswersDoNotDependOnBatchesThreadsOrDevice) {
     const auto expected = fill(with_answers, 7, {Device::reference});
     EXPECT_TRUE(fill(with_answers, 997, {Device::cpu, 1}) == expected);
     EXPECT_TRUE(fill(with_answers, keys.size(), {Device::cpu, 3}) == expected);
+    EXPECT_TRUE(fill(with_answers, keys.size(), {.memory = 20 << 20}) == expected);
   }
 }
 

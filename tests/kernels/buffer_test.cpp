@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "bitsieve/set.hpp"
+
 namespace bitsieve {
 namespace {
 
@@ -42,6 +44,25 @@ TEST(Buffer, IsNeverReusedForMoreThanItHolds) {
   unrounded = {};
   const Buffer<char> larger(2 * mebibyte);
   EXPECT_GE(malloc_usable_size(larger.data()), 2 * mebibyte);
+}
+
+TEST(Buffer, StaysWithNoSetThatUsesLittleOfIt) {
+  const auto bitmaps = [](std::uint32_t shared_slices) {
+    std::vector<std::uint32_t> keys;
+    for (std::uint32_t slice = 0; slice < 1000; ++slice) {
+      const std::uint32_t first = (slice << 16) + (slice < shared_slices ? 0 : 5000);
+      for (std::uint32_t i = 0; i < 4100; ++i) keys.push_back(first + i);
+    }
+    return IntSet(keys);
+  };
+  const IntSet first = bitmaps(1000);
+  const IntSet second = bitmaps(200);
+  return_freed_memory();
+  const std::size_t before = allocated_bytes();
+  const IntSet both = first & second;
+  return_freed_memory();
+  EXPECT_EQ(both.size(), 200 * 4100);
+  EXPECT_LT(allocated_bytes(), before + 6 * mebibyte);
 }
 
 }  // namespace

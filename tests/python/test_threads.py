@@ -101,3 +101,24 @@ threading.Thread(target=work, daemon=True).start()
 time.sleep(0.05)
 """
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+def test_a_thread_with_the_least_stack_can_do_every_work():
+    program = """
+import threading, numpy, bitsieve
+
+def work():
+    for size in (1000, 100_000):
+        for keys in numpy.random.default_rng(1).integers(0, [[size], [2**62]], (2, size)):
+            assert (bitsieve.sort(keys) == numpy.sort(keys)).all()
+            assert len(bitsieve.IntSet(keys) ^ bitsieve.IntSet(keys[1:])) <= 1
+            texts = list(map(str, keys))
+            seen = bitsieve.BloomFilter(size, 1e-6)
+            seen.add(texts)
+            assert seen.contains(texts).all()
+    print("done")
+
+threading.stack_size(256 << 10)
+threading.Thread(target=work).start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", program]) == b"done\n"

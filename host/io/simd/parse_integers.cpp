@@ -62,11 +62,10 @@ struct Scan {
 
 HWY_INLINE void scan_window(Window window, Scan& scan) {
   const Bytes d;
-  // Each has a word for the bytes on either side of the window.
-  std::array<u64, window_words + 2> digits;
-  std::array<u64, window_words + 2> zeros;
+  std::array<u64, window_words + 2> digits;  // with a word on either side of the window
+  std::array<u64, window_words> zeros;
   auto* const digit_bits = reinterpret_cast<u8*>(&digits[1]);
-  auto* const zero_bits = reinterpret_cast<u8*>(&zeros[1]);
+  auto* const zero_bits = reinterpret_cast<u8*>(zeros.data());
   const std::size_t size = window.words * 64;
   u64 line_ends = 0;
 #pragma GCC unroll 4
@@ -85,7 +84,7 @@ HWY_INLINE void scan_window(Window window, Scan& scan) {
   for (std::size_t i = 1; i <= window.words; ++i) {
     const u64 edges = digits[i] ^ (digits[i] << 1 | digits[i - 1] >> 63);
     scan.edges[i - 1] = edges;
-    leading_zeros |= edges & zeros[i] & (digits[i] >> 1 | digits[i + 1] << 63);
+    leading_zeros |= edges & zeros[i - 1] & (digits[i] >> 1 | digits[i + 1] << 63);
   }
   for (std::size_t i = 1; i <= window.words; ++i) digit_count += core::popcount(digits[i]);
   scan.line_ends = line_ends;

@@ -32,7 +32,7 @@ HWY_NOINLINE void deal_by_digit(const Key* keys, std::size_t size, Scale<Key> sc
   scale.scaling = How;
   std::exclusive_scan(cursors, cursors + digit.mask + 1, cursors, 0U);
   const Key* const end = keys + size;
-  for (; keys + step <= end; keys += step) {
+  for (; keys != end - size % step; keys += step) {
     std::array<u32, step> places;
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < step; i += 2) {

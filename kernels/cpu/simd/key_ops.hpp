@@ -17,7 +17,7 @@ struct KeyOps {
   /// Whether `key ^ flip` never decreases: flip the sign bit for signed keys, and all other bits
   /// to ask for descending order.
   bool (*is_sorted)(std::span<const Key> keys, Key flip);
-  /// Writes each key's distance from `first`.
+  /// Writes each key's distance from `first`, over the key itself if need be.
   void (*gather)(Blocks<Key> keys, Key first, Key* offsets);
   /// The reverse of `gather`, for keys that were stored in 32 bits or in full.
   void (*restore_narrow)(std::span<const u32> offsets, Key first, Key* keys);
