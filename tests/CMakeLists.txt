@@ -35,7 +35,7 @@ test_objects(native_tests
   engine/arrays_test.cpp engine/filter_test.cpp engine/generate_test.cpp engine/int_set_test.cpp
   engine/spill_test.cpp engine/verify_test.cpp
   io/codec_test.cpp io/csv_test.cpp io/filter_file_test.cpp io/integer_text_test.cpp
-  io/line_reader_test.cpp io/system_memory_test.cpp
+  io/line_reader_test.cpp io/split_lines_test.cpp io/system_memory_test.cpp
   kernels/buffer_test.cpp kernels/cpu_plan_test.cpp kernels/hash_test.cpp kernels/native_cases.cpp
   kernels/network_sort_test.cpp kernels/plain_sort_test.cpp kernels/text_set_test.cpp)
 target_compile_definitions(native_tests PRIVATE BITSIEVE_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")

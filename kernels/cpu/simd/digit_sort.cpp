@@ -50,7 +50,7 @@ HWY_NOINLINE void deal_by_digit(const Key* keys, std::size_t size, Scale<Key> sc
   for (; keys < end; ++keys) out[cursors[digit.of(scale(*keys))]++] = *keys;
 }
 
-/// Two digits at a time cost little more than one.
+/// Several digits at a time cost little more than one.
 template <Scaling How, class Key, class... Places>
 HWY_INLINE void count_digits(std::span<const Key> keys, Scale<Key> scale, const Digit* digits,
                              Counts* counts, Places... places) {
@@ -66,23 +66,22 @@ HWY_INLINE void count_digits(std::span<const Key> keys, Scale<Key> scale, const 
 
 template <Scaling How, class Key>
 void order_by(std::span<const Key> keys, const DigitPlan<Key>& plan, Key* out, Key* spare) {
-  std::array<Counts, 2> counts;
+  std::array<Counts, 3> counts;
   const Key* from = keys.data();
   Key* to = plan.size % 2 == 1 && from != out ? out : spare;
   const auto deal = [&](Digit digit, Counts& cursors) HWY_ATTR {
     deal_by_digit<How>(from, keys.size(), plan.scale, digit, cursors.data(), to);
     from = std::exchange(to, to == out ? spare : out);
   };
-  std::size_t left = plan.size;
-  for (; left >= 2; left -= 2) {
-    count_digits<How, Key>({from, keys.size()}, plan.scale, &plan.digits[left - 2], counts.data(),
-                           0, 1);
-    deal(plan.digits[left - 1], counts[1]);
-    deal(plan.digits[left - 2], counts[0]);
-  }
-  if (left == 1) {
-    count_digits<How, Key>({from, keys.size()}, plan.scale, plan.digits.data(), counts.data(), 0);
-    deal(plan.digits[0], counts[0]);
+  for (std::size_t left = plan.size; left > 0;) {
+    const std::size_t counted = left == 3 ? 3 : std::min<std::size_t>(left, 2);
+    left -= counted;
+    const auto count = [&](auto... places) HWY_ATTR {
+      count_digits<How, Key>({from, keys.size()}, plan.scale, &plan.digits[left], counts.data(),
+                             places...);
+    };
+    counted == 1 ? count(0) : counted == 2 ? count(0, 1) : count(0, 1, 2);
+    for (std::size_t i = counted; i-- > 0;) deal(plan.digits[left + i], counts[i]);
   }
   if (from != out) std::copy_n(from, keys.size(), out);
 }
