@@ -112,7 +112,7 @@ def time_cells(cells: list[Cell], instructions: str, results: Path) -> None:
         with results.open("a") as file:
             print(json.dumps(dataclasses.asdict(cell) | found), file=file)
         print(
-            f"{cell.interface:7}{cell.work:18}{cell.shape:15}{cell.size:<7.0e}{cell.threads:<3}"
+            f"{cell.interface:7}{cell.work:18}{cell.shape:17}{cell.size:<7.0e}{cell.threads:<3}"
             f"{1e3 * ours:10.4g} ms {times[peer] / ours:7.2f}x {peer}",
             flush=True,
         )

@@ -122,7 +122,8 @@ class CpuBloomLayer final : public BloomLayer {
   /// Grouping lets threads share the adding. On one thread it pays only beyond the cache.
   [[nodiscard]] bool worth_grouping(std::size_t keys) const {
     const core::BloomShape shape = view_.shape;
-    if (keys >= 2 * tuning_.bloom_share_keys && shape.slices > 1 && thread_count() > 1) return true;
+    const bool can_share = keys > tuning_.bloom_share_keys && shape.slices > 1;
+    if (can_share && keys * (thread_count() - 1) >= tuning_.shared_add_keys) return true;
     return shape.bytes() > tuning_.cached_filter_bytes && is_thorough(keys, shape.probes);
   }
 

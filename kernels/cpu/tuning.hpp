@@ -126,6 +126,9 @@ struct Tuning {
   u64 batch_keys = u64{1} << 18;
   /// A Bloom filter takes one more thread for each so many keys of a batch.
   std::size_t bloom_share_keys = std::size_t{1} << 16;
+  /// Threads must group the keys that they add. That pays from so many on two threads, and from
+  /// fewer on more.
+  std::size_t shared_add_keys = std::size_t{1} << 20;
   /// Up to this size, the L3 cache serves a filter's random probes faster than grouping would.
   u64 cached_filter_bytes = u64{16} << 20;
   /// Lookups must also restore their order, and gain only from this size on.

@@ -14,7 +14,7 @@ namespace bitsieve {
 namespace pipeline_detail {
 
 /// A small job ends within so many items, and then never pays for starting threads.
-inline constexpr unsigned items_before_pool = 3;
+inline constexpr unsigned items_before_pool = 5;
 
 template <tbb::filter_mode Mode, class Work>
 struct Stage {

@@ -20,6 +20,7 @@ cpu::Tuning tiny_cpu_tuning() {
       .stream_min_shift = 6,
       .batch_keys = 1 << 10,
       .bloom_share_keys = 500,
+      .shared_add_keys = 1000,
       .cached_filter_bytes = 1000,
       .grouped_lookup_bytes = 1000,
       .bloom_batch_keys = 1500,

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "kernels/cpu/tuning.hpp"
 #include "kernels/support/dispatch.hpp"
@@ -44,12 +45,27 @@ class Group {
       for (std::size_t i = 0; i < count; ++i) slices_[i] = set_.slices[index.starts[slots[i]]];
       return;
     }
+    // A skewed set has most of its slices in one slot. So the searches go step by step together.
+    struct Search {
+      const core::SetSlice* first;
+      u64 left;
+      std::size_t key;
+    };
+    std::array<Search, set_step_keys> open;
     for (std::size_t i = 0; i < count; ++i) {
       const u64* const slot = index.starts + slots[i];
-      const core::SetSlice* slice = set_.slices + slot[0];
-      for (u64 left = slot[1] - slot[0]; left > 1; left -= left / 2)
-        slice += slice[left / 2].number <= numbers_[i] ? left / 2 : 0;
-      slices_[i] = *slice;
+      open[i] = {set_.slices + slot[0], slot[1] - slot[0], i};
+    }
+    for (std::size_t unsettled = count; unsettled > 0;) {
+      for (Search search : std::span(open.data(), std::exchange(unsettled, 0))) {
+        const u64 half = search.left / 2;
+        search.first += half & -u64{search.first[half].number <= numbers_[search.key]};
+        search.left -= half;
+        __builtin_prefetch(search.first + search.left / 2);
+        slices_[search.key] = *search.first;
+        open[unsettled] = search;
+        unsettled += search.left > 1;
+      }
     }
   }
 
