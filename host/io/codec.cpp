@@ -29,6 +29,7 @@ int run_isal(State& state, std::string_view& in, std::span<char>& room, const Ca
   state.next_out = reinterpret_cast<u8*>(room.data());
   state.avail_out = spare;
   const int result = call();
+  if (result < 0) return result;  // its counts may then be wild
   in.remove_prefix(offered - state.avail_in);
   room = room.subspan(spare - state.avail_out);
   return result;

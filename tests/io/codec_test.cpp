@@ -46,6 +46,16 @@ TEST_P(Compressed, DecodesSeveralPartsHoweverTheyArrive) {
   }
 }
 
+TEST(Gzip, KeepsToItsInputWhenTheDataIsBad) {
+  const std::string bytes =
+      std::string("\x1f\x8b\x08\0\0\0\0\0\0\0", 10) + "2\n\"3\";;\nid-\x06;x\n1;2";
+  std::string_view in = bytes;
+  std::string text(1 << 16, '\0');
+  std::span<char> room = text;
+  EXPECT_NE(compression_of("a.gz")->make_decoder()->convert(in, room, false), "");
+  EXPECT_LE(in.size(), bytes.size());
+}
+
 TEST_P(Compressed, NoCutOrFlippedBitGivesOtherText) {
   const std::string bytes = compress("1 60");
   const std::string expected = run("seq 60").out;
